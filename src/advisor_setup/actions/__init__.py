@@ -1,0 +1,1 @@
+"""What flows and commands can do. An action returns values and never prints."""

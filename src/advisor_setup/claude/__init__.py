@@ -1,0 +1,1 @@
+"""The only code that touches Claude Code: its files, its binary and its gateway."""

@@ -1,0 +1,1 @@
+"""Arguments, the error boundary, and one lazily imported module per command."""

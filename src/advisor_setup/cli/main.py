@@ -1,0 +1,55 @@
+"""The entry point and the one error boundary."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from advisor_setup.blocks import Line
+from advisor_setup.claude.machine import Machine
+from advisor_setup.cli.app import App
+from advisor_setup.cli.arguments import choose_library, parse
+from advisor_setup.errors import Exit, Problem
+from advisor_setup.knowledge.text import t
+from advisor_setup.ui.screen import Screen
+
+_CLOSED_PIPE = 141
+
+
+def main(argv: Sequence[str], machine: Machine | None = None) -> int:
+    screen = Screen(machine.env if machine else os.environ)
+    as_json = False
+    try:
+        choose_library(argv, screen.env)
+        args = parse(argv)
+        as_json = args.json
+        app = App(args, machine or Machine.current(), screen)
+        return int(import_module(f"advisor_setup.cli.{args.command}").run(app))
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        problem = Problem("errors.system", path=error.filename or ".", reason=error.strerror or error)
+    except Problem as error:
+        problem = error
+    except (KeyboardInterrupt, EOFError):
+        screen.aside([Line(t("common.interrupted"), "quiet")])
+        return Exit.INTERRUPTED
+    message = t(problem.key, **problem.params)
+    screen.aside([Line(message, "bad")])
+    if as_json:
+        screen.json({"error": {"id": problem.key.rpartition(".")[2], "message": message}})
+    return problem.exit_code
+
+
+def run(machine: Machine | None = None) -> NoReturn:
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        sys.exit(main(sys.argv[1:], machine))
+    except BrokenPipeError:
+        # Python flushes stdout once more on the way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(_CLOSED_PIPE)

@@ -1,0 +1,1 @@
+"""A pure decision-tree engine. It knows nothing of Claude Code."""

@@ -1,0 +1,1 @@
+"""Loads what ships as data: the catalog, strings, pages and flows."""

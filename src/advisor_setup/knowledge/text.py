@@ -1,0 +1,55 @@
+"""The product's sentences. `t("area.key")` reads `key` in content/<language>/strings/area.toml."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cache
+from pathlib import Path
+
+from advisor_setup.knowledge import library
+
+PLACEHOLDER = re.compile(r"\{([a-z][a-z0-9_-]*)\}")
+
+
+def t(key: str, /, **params: object) -> str:
+    """The text for `key`, with each `{name}` filled in. `key.one` is preferred when `count` is 1."""
+    template = (params.get("count") == 1 and find(f"{key}.one")) or find(key) or find(f"{key}.other")
+    if template is None:
+        raise KeyError(key)
+    return fill(template, params)
+
+
+def fill(template: str, params: Mapping[str, object]) -> str:
+    # Not str.format: a team's template must not reach attributes, and JSON braces stay as they are.
+    return PLACEHOLDER.sub(lambda match: str(params.get(match[1], match[0])), template)
+
+
+def find(key: str) -> str | None:
+    area, _, name = key.partition(".")
+    for folder in library.current().folders("strings"):
+        if (text := strings_in(folder / f"{area}.toml").get(name)) is not None:
+            return text
+    return None
+
+
+@cache
+def strings_in(path: Path) -> dict[str, str]:
+    return dict(_flatten(library.read_toml(path))) if path.is_file() else {}
+
+
+def _flatten(table: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for name, value in table.items():
+        if isinstance(value, dict):
+            yield from _flatten(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, str(value).strip()
+
+
+def number(value: float, decimals: int = 0) -> str:
+    """A number with the language's separators."""
+    separators = {ord(","): t("common.thousands").strip("'"), ord("."): t("common.decimal")}
+    return f"{value:,.{decimals}f}".translate(separators)
+
+
+def dollars(amount: float) -> str:
+    """Cents, or more digits when cents would show a real cost as zero."""
+    return t("common.dollars", amount=number(amount, 4 if 0 < amount < 0.01 else 2))

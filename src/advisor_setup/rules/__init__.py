@@ -1,0 +1,1 @@
+"""What Claude Code will do, as pure functions of a snapshot."""

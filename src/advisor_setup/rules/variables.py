@@ -1,0 +1,32 @@
+"""The environment variables that bear on the advisor."""
+
+DISABLE_ADVISOR = "CLAUDE_CODE_DISABLE_ADVISOR_TOOL"
+DISABLE_BETAS = "CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS"
+DISABLE_FLAGS = "CLAUDE_CODE_DISABLE_FEATURE_FLAGS"
+OPT_IN = "CLAUDE_CODE_ENABLE_DEPRECATED_ADVISOR"
+EXPERIMENTAL = "CLAUDE_CODE_ENABLE_EXPERIMENTAL_ADVISOR_TOOL"
+BASE_URL = "ANTHROPIC_BASE_URL"
+API_KEY = "ANTHROPIC_API_KEY"
+AUTH_TOKEN = "ANTHROPIC_AUTH_TOKEN"
+OAUTH_TOKEN = "CLAUDE_CODE_OAUTH_TOKEN"
+CONFIG_DIR = "CLAUDE_CONFIG_DIR"
+MODEL = "ANTHROPIC_MODEL"
+DEFAULT_MODEL = "ANTHROPIC_DEFAULT_MODEL"
+SUBAGENT_MODEL = "CLAUDE_CODE_SUBAGENT_MODEL"
+
+OPT_INS = (OPT_IN, EXPERIMENTAL)
+# These two stop flag fetching with any value but "", even "0" and "false".
+PRIVACY_ANY_VALUE = ("DISABLE_TELEMETRY", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC")
+PRIVACY = (*PRIVACY_ANY_VALUE, "DO_NOT_TRACK", "DISABLE_GROWTHBOOK", DISABLE_FLAGS)
+PINS = {alias: f"ANTHROPIC_DEFAULT_{alias.upper()}_MODEL" for alias in ("haiku", "sonnet", "opus", "fable")}
+
+_DECISIVE = {DISABLE_ADVISOR, DISABLE_BETAS, MODEL, DEFAULT_MODEL, *OPT_INS, *PRIVACY, *PINS.values()}
+
+
+def is_decisive(name: str) -> bool:
+    """Whether a variable can change the client's decision. None of these holds a secret."""
+    return name in _DECISIVE or name.startswith("CLAUDE_CODE_USE_")
+
+
+def is_true(value: str) -> bool:
+    return value.strip().lower() in ("1", "true", "yes", "on")

@@ -1,0 +1,120 @@
+"""Draws blocks with rich, in the terminal's own sixteen colours so that any background works."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import TextIO
+
+from rich.console import Console
+from rich.text import Text
+
+from advisor_setup.blocks import Block, Copyable, Diff, Fields, Gap, Heading, Line, Table
+from advisor_setup.ui.screen import safe
+
+MAX_WIDTH = 100
+
+# Tone: symbol, its ASCII stand-in, style.
+_MARKS = {
+    "good": ("✓", "+", "green"),
+    "bad": ("✗", "x", "red"),
+    "warn": ("!", "!", "magenta"),
+    "note": ("•", "-", "cyan"),
+    "unknown": ("?", "?", "magenta"),
+}
+_DIFF_STYLES = {"+": "green", "-": "red", "@": "dim"}
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError
+
+
+class Painter:
+    def __init__(self, stream: TextIO, env: Mapping[str, str]) -> None:
+        self.console = _Console(file=stream, markup=False, emoji=False, highlight=False, _environ=env)
+        self.unicode = self.console.encoding.startswith("utf")
+        self._after_gap = True
+
+    def paint(self, blocks: Iterable[Block]) -> None:
+        with self.console:
+            for block in blocks:
+                self._paint(block)
+
+    def follow_prompt(self) -> None:
+        """A prompt has written a line that we did not see."""
+        self._after_gap = False
+
+    @contextmanager
+    def spinner(self, label: str) -> Iterator[Callable[[str], None]]:
+        if self.console.is_dumb_terminal:
+            self.paint([Line(label)])
+        with self.console.status(Text(safe(label)), spinner="dots" if self.unicode else "line") as status:
+            yield lambda text: status.update(Text(safe(text)))
+
+    def _paint(self, block: Block) -> None:
+        match block:
+            case Gap():
+                self._gap()
+            case Heading(text):
+                self._gap()
+                self._hang(Text(), text, "bold")
+            case Line(text, tone, indent):
+                lead = Text(" " * indent)
+                if mark := _MARKS.get(tone):
+                    lead.append(mark[0 if self.unicode else 1] + " ", mark[2])
+                self._hang(lead, text, "dim" if tone == "quiet" else "")
+            case Fields(rows, indent):
+                width = max((len(label) for label, _ in rows), default=0) + 2
+                for label, value in rows:
+                    self._hang(Text.assemble(" " * indent, (safe(label).ljust(width), "dim")), value)
+            case Copyable(text):
+                self._gap()
+                self._print(Text(safe(text), "bold cyan"))
+                self._gap()
+            case Diff(text):
+                for line in safe(text).splitlines():
+                    self._print(Text(line, _DIFF_STYLES.get(line[:1], "")))
+                self._gap()
+            case Table():
+                self._table(block)
+
+    def _hang(self, lead: Text, text: str, style: str = "") -> None:
+        """Wrap between words only, so that a path or an id stays whole."""
+        body = Text(safe(text), style)
+        body.highlight_regex(r"`[^`\n]+`", "cyan")
+        width = max(min(self.console.width, MAX_WIDTH) - len(lead), 20)
+        for paragraph in body.split(allow_blank=True):
+            for line in paragraph.divide(_breaks(paragraph.plain, width)):
+                line.rstrip()
+                self._print(Text.assemble(lead, line))
+                lead = Text(" " * len(lead))
+
+    def _table(self, block: Table) -> None:
+        from rich.table import Table as RichTable
+
+        table = RichTable(box=None, pad_edge=False, header_style="dim")
+        for index, header in enumerate(block.headers):
+            numeric = index in block.numeric
+            table.add_column(Text(header), justify="right" if numeric else "left", overflow="fold")
+        for row in block.rows:
+            table.add_row(*(Text(safe(cell)) for cell in row))
+        self.console.print(table)
+        self._after_gap = False
+
+    def _print(self, text: Text) -> None:
+        self.console.print(text, soft_wrap=True)
+        self._after_gap = False
+
+    def _gap(self) -> None:
+        if not self._after_gap:
+            self.console.line()
+            self._after_gap = True
+
+
+def _breaks(text: str, width: int) -> Iterator[int]:
+    """Where lines start. A no-break space, as French puts before a colon, is not a place to break."""
+    start = position = 0
+    for word in text.split(" "):
+        if position > start and position + len(word) - start > width:
+            start = position
+            yield start
+        position += len(word) + 1

@@ -1,0 +1,1 @@
+"""Scratch machines and loopback servers for the tests."""

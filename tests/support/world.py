@@ -1,0 +1,121 @@
+"""A scratch machine: its own home, project, policy folder, environment and PATH."""
+
+import io
+import json
+import subprocess
+import sys
+from contextlib import redirect_stderr, redirect_stdout
+from pathlib import Path
+from typing import NamedTuple
+from unittest import mock
+
+from advisor_setup.claude.machine import Machine
+from advisor_setup.cli.main import main
+
+KEY = "sk-ant-api03-made-up-canary"
+USER = "home/.claude/settings.json"
+PROJECT = "project/.claude/settings.json"
+LOCAL = "project/.claude/settings.local.json"
+MANAGED = "system/etc/claude-code/managed-settings.json"
+STATE = "home/.claude.json"
+
+# The real program, except that it looks for managed policy under its first argument.
+_LAUNCHER = """
+import sys
+from pathlib import Path
+from advisor_setup.claude.machine import Machine
+from advisor_setup.cli.main import run
+run(Machine.current()._replace(system_root=Path(sys.argv.pop(1))))
+"""
+
+
+class Run(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def text(self):
+        """Both streams, with wrapping undone."""
+        return " ".join((self.out + self.err).split())
+
+
+class World:
+    """Starts healthy: a key, the rollout flag on, and a fake client that only knows its version."""
+
+    def __init__(self, root: Path):
+        self.root, self.home, self.cwd = root, root / "home", root / "project"
+        self.platform = "linux"
+        self.registry = {}
+        for folder in self.home, self.cwd, root / "bin", root / "system":
+            folder.mkdir(parents=True)
+        self.env = {
+            "HOME": str(self.home),
+            "PATH": str(root / "bin"),
+            "LANG": "C.UTF-8",
+            "ANTHROPIC_API_KEY": KEY,
+        }
+        self.state()
+        self.fake_client()
+
+    def write(self, name, content):
+        """`content` is bytes, text, or a value to save as JSON."""
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if not isinstance(content, str | bytes):
+            content = json.dumps(content, indent=2) + "\n"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def read(self, name):
+        return json.loads((self.root / name).read_bytes())
+
+    def state(self, flag=True, trusted=False, **more):
+        flags = {} if flag is None else {"tengu_sage_compass2": {"enabled": flag}}
+        projects = {str(self.cwd): {"hasTrustDialogAccepted": trusted}}
+        self.write(STATE, {"cachedGrowthBookFeatures": flags, "projects": projects, **more})
+
+    def fake_client(self, version="2.1.358", script="exit 1"):
+        """`script` is what the shell does for any other arguments."""
+        self.remove_client()
+        text = f'#!/bin/sh\n[ "$1" = --version ] && echo "{version} (Claude Code)" && exit\n{script}\n'
+        self.write("bin/claude", text).chmod(0o755)
+
+    def remove_client(self):
+        (self.root / "bin/claude").unlink(missing_ok=True)
+
+    @property
+    def machine(self):
+        def registry(hive, key, name):
+            return self.registry.get(hive)
+
+        return Machine(self.env, self.home, self.cwd, self.platform, self.root / "system", registry)
+
+    def run(self, *args, stdin=""):
+        """Run a command in this process, with no terminal."""
+        out, err = io.StringIO(), io.StringIO()
+        source = io.TextIOWrapper(io.BytesIO(stdin.encode() if isinstance(stdin, str) else stdin), "utf-8")
+        with (
+            redirect_stdout(out),
+            redirect_stderr(err),
+            mock.patch("sys.stdin", source),
+            mock.patch.dict("os.environ", self.env, clear=True),
+        ):
+            try:
+                code = main([str(arg) for arg in args], self.machine)
+            except SystemExit as stop:
+                code = stop.code
+        return Run(code, out.getvalue(), err.getvalue())
+
+    def argv(self, *args):
+        return [sys.executable, "-c", _LAUNCHER, str(self.root / "system"), *map(str, args)]
+
+    def spawn(self, *args, **options):
+        """Run a command in a process of its own."""
+        options = {"stdin": subprocess.DEVNULL, "timeout": 90, "errors": "replace", **options}
+        done = subprocess.run(self.argv(*args), env=self.env, cwd=self.cwd, capture_output=True, **options)
+        return Run(done.returncode, done.stdout, done.stderr)
