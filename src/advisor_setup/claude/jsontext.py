@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from advisor_setup.rules.snapshot import KeyPath
 
-
 _SPACE = re.compile(r"[ \t\r\n]*")
 _STRING_OR_CONSTANT = re.compile(r'"(?:[^"\\]++|\\.)*+"|(NaN|-?Infinity)')
 

@@ -1,13 +1,11 @@
 """The command line. Each command's module adds its own options, and only the chosen one is imported."""
 
 import argparse
-import os
 from collections.abc import Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
-from advisor_setup import __version__
 from advisor_setup.errors import Exit, Problem
 from advisor_setup.knowledge import library
 from advisor_setup.knowledge.text import t
