@@ -16,7 +16,7 @@ from advisor_setup.claude.project import is_trusted, local_settings_root, projec
 from advisor_setup.knowledge.catalog import load_catalog
 from advisor_setup.rules import variables as var
 from advisor_setup.rules.launch import Launch, parse_launch
-from advisor_setup.rules.snapshot import Fault, Layer, Snapshot
+from advisor_setup.rules.snapshot import Fault, Layer, Snapshot, Source
 
 SETTINGS = ".claude/settings.json"
 LOCAL_SETTINGS = ".claude/settings.local.json"
@@ -53,7 +53,7 @@ def take_snapshot(machine: Machine, argv: Sequence[str] = ()) -> Snapshot:
         scopes.setdefault(path, scope)
     layers = [
         Layer("shell", None, {"env": machine.env}, lambda keys: find_in_profiles(machine, keys[-1])),
-        Layer("args", None, {"env": dict(launch.assignments)}),
+        Layer("shell", None, {"env": dict(launch.assignments)}, lambda keys: Source("args")),
         state,
         _redirecting_layer(machine, folder),
         *(_read(scope, path) for path, scope in scopes.items()),

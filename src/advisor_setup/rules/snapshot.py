@@ -11,20 +11,20 @@ from packaging.version import Version
 
 from advisor_setup.rules import variables as var
 from advisor_setup.rules.catalog import Catalog, Provider
-from advisor_setup.rules.launch import Launch
+from advisor_setup.rules.launch import Launch, parse_launch
 from advisor_setup.rules.redaction import public_url
 
 KeyPath = tuple[str, ...]
 
 FLAG = ("cachedGrowthBookFeatures", "tengu_sage_compass2")
 FIRST_PARTY_URL = "https://api.anthropic.com"
+SCOPES = ("shell", "state", "user", "project", "local", "args", "managed")  # weakest first
 PROJECT_SCOPES = ("project", "local")
 EDITABLE_SCOPES = ("user", *PROJECT_SCOPES)
 
 
 class Source(NamedTuple):
     scope: str
-    """`shell`, `state`, `user`, `project`, `local`, `args` or `managed`, weakest first."""
     path: Path | None = None
     line: int | None = None
 
@@ -133,6 +133,10 @@ class Snapshot:
         """A boolean variable, if it is on."""
         found = self.variable(name)
         return found if found and (name in var.PRIVACY_ANY_VALUE or var.is_true(found.value)) else None
+
+    def launched(self, argv: Sequence[str]) -> "Snapshot":
+        """The same machine with another launch line, which must not name files."""
+        return replace(self, launch=parse_launch(argv, self.catalog.options))
 
     def trusted_part(self) -> "Snapshot":
         """Without what an untrusted project says. Only this part may choose what is run or contacted."""

@@ -1,0 +1,150 @@
+"""Which main model and advisor are in effect, and whether the client accepts the pair."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from advisor_setup.rules import variables as var
+from advisor_setup.rules.agents import agent_models
+from advisor_setup.rules.allowlist import allowlist, bare, excluded_by
+from advisor_setup.rules.catalog import Model
+from advisor_setup.rules.snapshot import Layer, Setting, Snapshot, winner
+
+_PLAN_MODE = {"opusplan": "opus", "haiku": "sonnet"}
+
+
+class Resolved(NamedTuple):
+    typed: str
+    id: str
+    model: Model | None
+    rank: int | None
+    setting: Setting | None = None
+    """Where it was named; None for a default."""
+    alias: str | None = None
+    pin: Setting | None = None
+    """The variable that redefines its alias."""
+    replaces: str | None = None
+    """The model that was asked for, when a list forbids that one."""
+
+    @property
+    def name(self) -> str:
+        return self.model.name if self.model else self.id
+
+
+class Pair(NamedTuple):
+    main: Resolved
+    advisor: Resolved | None
+
+
+def resolve(snapshot: Snapshot, name: str, setting: Setting | None = None) -> Resolved:
+    catalog = snapshot.catalog
+    aliases = catalog.aliases(snapshot.version)
+    model_id, alias, pin = bare(name), None, None
+    key = catalog.retired_ids.get(model_id.lower(), model_id.lower())
+    while key in aliases:
+        alias, model_id = key, aliases[key]
+        key = model_id
+    if alias and (pin := snapshot.variable(var.PINS[alias])):
+        model_id = bare(pin.value)
+    renamed = {new: old for each in snapshot.settings("modelOverrides") for old, new in each.value.items()}
+    model = catalog.find(renamed.get(model_id, "")) or catalog.find(aliases.get(model_id, model_id))
+    return Resolved(
+        name, model_id, model, model.rank(snapshot.version) if model else None, setting, alias, pin
+    )
+
+
+def option(snapshot: Snapshot, name: str) -> Setting | None:
+    value = snapshot.launch.get(name)
+    return Setting((name,), value, Layer("args", None, {})) if value else None
+
+
+def advisor_setting(snapshot: Snapshot) -> Setting | None:
+    """`--advisor` beats every file but a managed one."""
+    saved, flag = snapshot.settings("advisorModel"), option(snapshot, "--advisor")
+    return winner(sorted([*saved, flag] if flag else saved, key=lambda each: each.layer.scope == "managed"))
+
+
+def effective_pair(snapshot: Snapshot) -> Pair:
+    chosen = advisor_setting(snapshot)
+    advisor = resolve(snapshot, chosen.value, chosen) if chosen and chosen.value else None
+    main = _main_model(snapshot)
+    return Pair(in_plan_mode(snapshot, main) if _starts_in_plan_mode(snapshot) else main, advisor)
+
+
+def in_plan_mode(snapshot: Snapshot, main: Resolved) -> Resolved:
+    other = _PLAN_MODE.get(bare(main.typed).lower())
+    return resolve(snapshot, other, main.setting) if other else main
+
+
+def refusals(snapshot: Snapshot, main: Resolved, advisor: Resolved) -> Iterator[str]:
+    """Every reason that the client has to refuse a pair."""
+    if main.rank is None:
+        yield "main-model-unsupported"
+    if advisor.model is None or advisor.rank is None or not advisor.model.advises:
+        yield "advisor-model-invalid"
+    elif main.rank is not None and advisor.rank < main.rank:
+        yield "advisor-weaker-than-main"
+    if excluded_by(snapshot, advisor.id):
+        yield "advisor-not-allowed"
+
+
+def ranked_models(snapshot: Snapshot, family: str | None = None) -> list[Model]:
+    """The models that this client ranks and no list forbids, strongest and newest first."""
+    models = [
+        model
+        for model in reversed(snapshot.catalog.models.values())
+        if model.rank(snapshot.version)
+        and family in (None, model.family)
+        and not excluded_by(snapshot, model.id)
+    ]
+    return sorted(models, key=lambda model: model.rank(snapshot.version) or 0, reverse=True)
+
+
+def spellings(snapshot: Snapshot, family: str) -> list[Resolved]:
+    """Ways to name a family that no list forbids: its alias, then full ids for when the alias fails."""
+    names = [family, *(model.id for model in ranked_models(snapshot, family))]
+    resolved = (resolve(snapshot, name) for name in names)
+    return [each for each in resolved if not excluded_by(snapshot, each.id)]
+
+
+def working_advisor(snapshot: Snapshot, main: Resolved, *families: str) -> Resolved | None:
+    candidates = (each for family in families for each in spellings(snapshot, family))
+    return next((each for each in candidates if not any(refusals(snapshot, main, each))), None)
+
+
+def _main_model(snapshot: Snapshot) -> Resolved:
+    agent = option(snapshot, "--agent") or snapshot.setting("agent")
+    agent_model = agent_models(snapshot).get(agent.value) if agent else None
+    candidates = [
+        *snapshot.settings("model"),
+        snapshot.variable(var.MODEL),
+        agent._replace(value=agent_model) if agent and agent_model not in (None, "inherit") else None,
+        option(snapshot, "--model"),
+    ]
+    chosen = winner([each for each in candidates if each])
+    if not chosen or bare(chosen.value).lower() in ("", "default"):
+        return _default_model(snapshot)
+    main = resolve(snapshot, chosen.value, chosen)
+    if not excluded_by(snapshot, main.id):
+        return main
+    older = ranked_models(snapshot, main.alias) if main.alias else []
+    substitute = resolve(snapshot, older[0].id, chosen) if older else _default_model(snapshot)
+    return substitute._replace(replaces=main.name)
+
+
+def _default_model(snapshot: Snapshot) -> Resolved:
+    chosen = snapshot.variable(var.DEFAULT_MODEL)
+    by_account = "sonnet" if snapshot.credential == "oauth-token" else "opus"
+    default = resolve(snapshot, chosen.value if chosen else by_account, chosen)
+    enforced, allowed = snapshot.setting("enforceAvailableModels"), allowlist(snapshot)
+    if enforced and enforced.value and allowed and allowed.value and excluded_by(snapshot, default.id):
+        first = allowed.value[0]
+        return resolve(
+            snapshot, f"claude-{first}" if snapshot.catalog.find(f"claude-{first}") else first, allowed
+        )
+    return default
+
+
+def _starts_in_plan_mode(snapshot: Snapshot) -> bool:
+    tables = [each.value for each in snapshot.settings("permissions") if isinstance(each.value, Mapping)]
+    modes = [*(table.get("defaultMode") for table in tables), snapshot.launch.get("--permission-mode")]
+    return next(filter(None, reversed(modes)), None) == "plan"
