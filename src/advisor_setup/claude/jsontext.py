@@ -1,5 +1,6 @@
 """Strict JSON, with the position of every key."""
 
+import codecs
 import json
 import re
 from collections.abc import Iterator
@@ -37,9 +38,21 @@ def decode(data: bytes) -> str:
     return data.decode(json.detect_encoding(data), "surrogateescape")
 
 
+def encode(text: str, like: bytes) -> bytes:
+    """`text` in the encoding of `like`: UTF-8 or UTF-16 LE, the two that the client loads."""
+    encoding = json.detect_encoding(like)
+    if encoding == "utf-16":
+        return codecs.BOM_UTF16_LE + text.encode("utf-16-le", "backslashreplace")
+    return text.encode(encoding, "surrogateescape")
+
+
+def is_blank(text: str) -> bool:
+    return not text or text.isspace()
+
+
 def parse(text: str) -> Any:
     """The value of a document; an empty one is an empty object. Raises json.JSONDecodeError."""
-    if not text or text.isspace():
+    if is_blank(text):
         return {}
     try:
         return _DECODER.decode(text)
@@ -68,14 +81,36 @@ def members(text: str, opening: int) -> Iterator[Member]:
             position = skip_space(text, position + 1)
 
 
-def line_of(text: str, path: KeyPath) -> int | None:
-    """The line of a key in a valid document. Of duplicate keys the last counts, as in the client."""
-    start = value_start = skip_space(text, 0)
+def children(text: str, parent: Member) -> list[Member]:
+    """The members of a value; none unless it is an object."""
+    return list(members(text, parent.value_start)) if text.startswith("{", parent.value_start) else []
+
+
+def find(text: str, path: KeyPath) -> Member | None:
+    """A key in a valid document. Of duplicate keys the last counts, as in the client."""
+    member: Member | None = _root(text)
     for key in path:
-        if not text.startswith("{", value_start):
-            return None
-        found = [member for member in members(text, value_start) if member.key == key]
-        if not found:
-            return None
-        _, start, value_start, _ = found[-1]
-    return text.count("\n", 0, start) + 1
+        member = member and {child.key: child for child in children(text, member)}.get(key)
+    return member
+
+
+def occurrences(text: str, path: KeyPath) -> list[Member]:
+    """Every place that sets a key in a valid document, in order, duplicates included."""
+    found = [_root(text)]
+    for key in path:
+        found = [child for parent in found for child in children(text, parent) if child.key == key]
+    return found
+
+
+def line_of(text: str, path: KeyPath) -> int | None:
+    member = find(text, path)
+    return member and line_at(text, member.start)
+
+
+def line_at(text: str, position: int) -> int:
+    return text.count("\n", 0, position) + 1
+
+
+def _root(text: str) -> Member:
+    start = skip_space(text, 0)
+    return Member("", start, start, len(text.rstrip()))
