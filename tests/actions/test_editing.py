@@ -10,10 +10,9 @@ from advisor_setup.blocks import Diff
 from advisor_setup.claude.layers import MAX_SETTINGS_BYTES
 from advisor_setup.errors import Problem
 from advisor_setup.knowledge.text import t
-from support.editing import AGENT, RECORDS, Editor
+from support.editing import AGENT, PAIR, RECORDS, Editor
 from support.world import LOCAL, MANAGED, PROJECT, USER
 
-PAIR = {"model": "sonnet", "advisorModel": "opus"}
 SECRET = "hunter2"
 
 

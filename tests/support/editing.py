@@ -9,6 +9,7 @@ from advisor_setup.claude.settings import take_snapshot
 from advisor_setup.rules.changes import Change, NewFile
 from support.world import LOCAL, MANAGED, PROJECT, USER, World
 
+PAIR = {"model": "sonnet", "advisorModel": "opus"}
 AGENT = "project/.claude/agents/reviewer.md"
 RECORDS = "home/.local/state/advisor-setup/undo"
 

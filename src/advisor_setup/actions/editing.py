@@ -68,7 +68,7 @@ def _edit_preview(machine: Machine, planned: Sequence[FileEdit]) -> Iterator[Blo
 
 
 def _undo_preview(machine: Machine, latest: undo.Undo) -> Iterator[Block]:
-    time = f"{latest.record.time.astimezone():%Y-%m-%d %H:%M}"
+    time = f"{latest.record.time:%Y-%m-%d %H:%M}"
     paths = _names(machine, latest.record.files)
     yield Line(t("undo.latest" if latest.reversals else "undo.gone", time=time, paths=paths))
     for reversal in latest.reversals:

@@ -4,12 +4,11 @@ import json
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
-import platformdirs
 
 from advisor_setup.claude import files, jsontext
 from advisor_setup.errors import Exit, Problem
@@ -45,7 +44,9 @@ class Record(msgspec.Struct, frozen=True):
 
 
 def folder() -> Path:
-    return platformdirs.user_state_path("advisor-setup", appauthor=False) / "undo"
+    from platformdirs import user_state_path
+
+    return user_state_path("advisor-setup", appauthor=False) / "undo"
 
 
 def records() -> list[Path]:
@@ -75,7 +76,7 @@ def locked() -> Iterator[None]:
 
 
 def append(edits: Sequence[FileEdit]) -> Path:
-    record = Record(FORMAT, datetime.now(UTC).replace(microsecond=0), tuple(edits))
+    record = Record(FORMAT, datetime.now().astimezone().replace(microsecond=0), tuple(edits))
     # msgspec's own encoder refuses a path that is not valid Unicode.
     data = json.dumps(msgspec.to_builtins(record, enc_hook=os.fspath), indent=2).encode()
     earlier = records()

@@ -4,12 +4,18 @@ import codecs
 import json
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from advisor_setup.rules.snapshot import KeyPath
 
+# Well below Python's own limit, which depends on its version and on the caller's stack.
+MAX_DEPTH = 200
+
 _SPACE = re.compile(r"[ \t\r\n]*")
-_STRING_OR_CONSTANT = re.compile(r'"(?:[^"\\]++|\\.)*+"|(NaN|-?Infinity)')
+_STRING = r'"(?:[^"\\]++|\\.)*+"'
+_STRING_OR_CONSTANT = re.compile(rf"{_STRING}|(NaN|-?Infinity)")
+_ALL_BUT_BRACKETS = re.compile(rf'(?:{_STRING}|[^"\[\]{{}}]++)++')
 
 
 class Member(NamedTuple):
@@ -55,12 +61,15 @@ def parse(text: str) -> Any:
     if is_blank(text):
         return {}
     try:
-        return _DECODER.decode(text)
+        value = _DECODER.decode(text)
+        if _is_too_deep(text):
+            raise RecursionError
     except _Constant:
         position = next(match.start() for match in _STRING_OR_CONSTANT.finditer(text) if match[1])
         raise json.JSONDecodeError("Expecting value", text, position) from None
     except RecursionError:
         raise json.JSONDecodeError("Nested too deeply", text, 0) from None
+    return value
 
 
 def skip_space(text: str, position: int) -> int:
@@ -114,3 +123,11 @@ def line_at(text: str, position: int) -> int:
 def _root(text: str) -> Member:
     start = skip_space(text, 0)
     return Member("", start, start, len(text.rstrip()))
+
+
+def _is_too_deep(text: str) -> bool:
+    """Judged on the valid text, since the value lacks what a duplicate key replaced."""
+    if text.count("{") + text.count("[") <= MAX_DEPTH:
+        return False
+    steps = (1 if bracket in "[{" else -1 for bracket in _ALL_BUT_BRACKETS.sub("", text))
+    return max(accumulate(steps), default=0) > MAX_DEPTH

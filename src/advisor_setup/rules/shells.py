@@ -1,43 +1,61 @@
 """Commands as each shell needs them typed."""
 
 import re
-import shlex
 from collections.abc import Mapping, Sequence
-from pathlib import PureWindowsPath
 
 SHELLS = ("bash", "zsh", "fish", "powershell")
 
-_PLAIN_WORD = re.compile(r"[A-Za-z0-9_./-]+")
+_PROGRAM = re.compile(r"(?:^|[/\\])(bash|zsh|fish|pwsh|powershell)[^/\\]*$", re.IGNORECASE)
+# Narrower than shlex.quote, which leaves `=word` for zsh to expand.
+_PLAIN_WORD = re.compile(r"(--[\w-]+=)?[\w./-][\w./:-]*", re.ASCII)
+# PowerShell splits `-a.b` in two, reads `1kb` as a number and keeps a bare `--` for itself.
+_PLAIN_IN_POWERSHELL = re.compile(r"--?[A-Za-z][\w-]*|[A-Za-z][\w./-]*", re.ASCII)
+_MANGLED_BY_OLD_POWERSHELL = re.compile(r'"|\A\Z|\\\Z')
 
 
 def detect_shell(env: Mapping[str, str], platform: str) -> str:
-    name = PureWindowsPath(env.get("SHELL", "")).stem
-    if name in SHELLS:
-        return name
-    return "powershell" if platform == "windows" or name == "pwsh" else "bash"
+    """The login shell, or Git Bash, which sets `SHELL` too. Any other is taken to quote as bash does."""
+    if match := _PROGRAM.search(env.get("SHELL", "")):
+        return match[1].lower().replace("pwsh", "powershell")
+    return "powershell" if platform == "windows" else "bash"
 
 
 def quote(word: str, shell: str) -> str:
-    if _PLAIN_WORD.fullmatch(word):
-        return word
-    if shell == "powershell":
-        return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"
-    if shell == "fish":
-        return "'" + re.sub(r"['\\]", r"\\\g<0>", word) + "'"
-    return shlex.quote(word)
+    plain = _PLAIN_IN_POWERSHELL if shell == "powershell" else _PLAIN_WORD
+    return word if plain.fullmatch(word) else _quoted(word, shell)
 
 
 def command_line(argv: Sequence[str], shell: str) -> str:
-    return " ".join(quote(word, shell) for word in argv)
+    line = " ".join(quote(word, shell) for word in argv)
+    # To PowerShell, a line that starts with a quote is a string to print.
+    return f"& {line}" if shell == "powershell" and line.startswith("'") else line
+
+
+def may_be_mangled(argv: Sequence[str], shell: str) -> bool:
+    """Whether the line needs PowerShell 7.3 or later, and a program that is not a `.cmd` file.
+
+    Otherwise an argument loses its double quotes, as JSON does, and an empty one is dropped.
+    No one spelling suits both, and the environment does not say which version runs.
+    """
+    return shell == "powershell" and any(map(_MANGLED_BY_OLD_POWERSHELL.search, argv))
 
 
 def set_variable(name: str, value: str, shell: str) -> str:
     if shell == "powershell":
-        return f"$env:{name} = {quote(value, shell)}"
-    return (
-        f"set -gx {name} {quote(value, shell)}" if shell == "fish" else f"export {name}={quote(value, shell)}"
-    )
+        # A bare word after `=` would be run as a command.
+        return f"$env:{name} = {_quoted(value, shell)}"
+    value = quote(value, shell)
+    return f"set -gx {name} {value}" if shell == "fish" else f"export {name}={value}"
 
 
 def unset_variable(name: str, shell: str) -> str:
-    return {"powershell": f"Remove-Item Env:{name}", "fish": f"set -e {name}"}.get(shell, f"unset {name}")
+    return {"powershell": "Remove-Item Env:", "fish": "set -e "}.get(shell, "unset ") + quote(name, shell)
+
+
+def _quoted(word: str, shell: str) -> str:
+    # PowerShell takes curly apostrophes for quotes too.
+    special, escaped = {
+        "powershell": ("['‘’‚‛]", r"\g<0>\g<0>"),
+        "fish": (r"['\\]", r"\\\g<0>"),
+    }.get(shell, ("'", r"'\\''"))
+    return f"'{re.sub(special, escaped, word)}'"
