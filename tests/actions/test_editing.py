@@ -2,6 +2,7 @@ import codecs
 import json
 import os
 import stat
+import subprocess
 
 import pytest
 
@@ -270,6 +271,11 @@ def test_only_a_trusted_project_may_link_outside_itself(world, editor, name, lin
     assert editor.propose(*changes).perform().data == {"written": [str(world.root / name)]}
 
 
+def test_dots_do_not_lead_out_of_an_untrusted_project(world, editor):
+    agent = editor.agent()._replace(path=world.cwd / "missing/../../home/agent.md")
+    assert refusal(editor, agent)[0] == "edit.leaves-project"
+
+
 def test_an_untrusted_project_may_link_within_itself(world, editor):
     world.write("project/config/settings.json", {})
     (world.cwd / ".claude").symlink_to("config")
@@ -300,3 +306,17 @@ def test_a_change_to_any_file_since_the_preview_stops_the_whole_edit(world, edit
         proposal.perform()
     assert editor.tree() == before
     assert editor.records() == []
+
+
+@pytest.mark.parametrize(
+    "content",
+    [b" \r\n", codecs.BOM_UTF16_LE + '{"a": "é"}'.encode("utf-16-le"), b'{"a": "\xe9", "model": null}'],
+)
+def test_the_real_client_obeys_an_edited_file(real_world, standin, editor, content):
+    real_world.write(USER, content)
+    editor.save(PAIR)
+    options = {"env": real_world.env, "cwd": real_world.cwd, "stdin": subprocess.DEVNULL, "timeout": 90}
+    subprocess.run(["claude", "-p", "hello"], capture_output=True, check=True, **options)
+    request = standin.messages[-1]
+    assert "sonnet" in request.body["model"]
+    assert "opus" in request.live_advisor

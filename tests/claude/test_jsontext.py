@@ -124,6 +124,13 @@ def test_deeper_nesting_is_refused(text):
         jsontext.parse(text)
 
 
+@pytest.mark.parametrize(
+    ("text", "loads"), [("", True), (" \r\n", True), ("\xa0\ufeff", True), ("\x1c", False), ("\x85", False)]
+)
+def test_a_blank_file_is_what_the_client_takes_for_one(text, loads):
+    assert accepts(text) == loads
+
+
 def test_a_huge_number_is_infinite_as_in_javascript():
     assert jsontext.parse("[" + "9" * 100_000 + ", 1e999999]") == [float("inf")] * 2
 

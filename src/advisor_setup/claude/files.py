@@ -14,10 +14,9 @@ _STAGED = ".advisor-setup-{}.tmp"
 def resolve(path: Path) -> Path:
     """Where a path leads, though it may not exist yet. Raises OSError if a link dangles or loops."""
     existing = next(part for part in (path, *path.parents) if os.path.lexists(part))
-    target = Path(os.path.realpath(existing, strict=True))
-    if existing != path and not target.is_dir():
+    if not os.path.isdir(os.path.realpath(existing, strict=True)) and existing != path:
         raise OSError(errno.ENOTDIR, os.strerror(errno.ENOTDIR), str(existing))
-    return target / path.relative_to(existing)
+    return Path(os.path.realpath(path))
 
 
 def missing_folders(target: Path) -> tuple[Path, ...]:

@@ -13,6 +13,8 @@ from advisor_setup.rules.snapshot import KeyPath
 MAX_DEPTH = 200
 
 _SPACE = re.compile(r"[ \t\r\n]*")
+# White space as JavaScript has it, which the client was seen to follow for an empty file.
+_BLANK = re.compile(r"(?:[^\S\x1c-\x1f\x85]|\ufeff)*+")
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _STRING_OR_CONSTANT = re.compile(rf"{_STRING}|(NaN|-?Infinity)")
 _ALL_BUT_BRACKETS = re.compile(rf'(?:{_STRING}|[^"\[\]{{}}]++)++')
@@ -53,7 +55,7 @@ def encode(text: str, like: bytes) -> bytes:
 
 
 def is_blank(text: str) -> bool:
-    return not text or text.isspace()
+    return bool(_BLANK.fullmatch(text))
 
 
 def parse(text: str) -> Any:
