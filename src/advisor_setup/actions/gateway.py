@@ -1,0 +1,157 @@
+"""Plans a probe of the gateway, says what it would send, and runs it after a yes."""
+
+import secrets
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from advisor_setup.actions.base import Context, Facts, Proposal, Result
+from advisor_setup.actions.gateway_report import Plan, report
+from advisor_setup.actions.report import place
+from advisor_setup.blocks import Block, Fields, Gap, Heading, Line
+from advisor_setup.claude.client import find_client
+from advisor_setup.claude.gateway.route import find_route, parse_url, shown
+from advisor_setup.claude.gateway.transport import send
+from advisor_setup.claude.settings import take_snapshot
+from advisor_setup.errors import Exit, Problem
+from advisor_setup.knowledge.text import dollars, number, t
+from advisor_setup.rules import probe as rules
+from advisor_setup.rules.pairs import Resolved, effective_pair, resolve, working_advisor
+from advisor_setup.rules.prices import Tokens, cost
+from advisor_setup.rules.replies import Reply
+from advisor_setup.rules.snapshot import Snapshot
+
+_SENDABLE = ("auth-token", "api-key", "none")
+
+
+class Options(NamedTuple):
+    url: str | None = None
+    live: bool = False
+    model: str | None = None
+    advisor: str | None = None
+    seconds: int | None = None
+
+
+def probe(context: Context, facts: Facts) -> Result | Proposal:
+    """For flows, whose JSON holds each action's data under a key of its own."""
+
+    def nested(result: Result) -> Result:
+        return result._replace(data={"gateway": result.data})
+
+    outcome = propose(context, Options())
+    if isinstance(outcome, Result):
+        return nested(outcome)
+    return outcome._replace(preview=nested(outcome.preview), perform=lambda: nested(outcome.perform()))
+
+
+def propose(context: Context, options: Options) -> Result | Proposal:
+    """A result, and not an error, when nothing can be sent: a flow goes on from its verdict."""
+    snapshot = take_snapshot(context.machine)
+    try:
+        plan = _plan(context, snapshot, options)
+    except Problem as problem:
+        return _not_sent(problem)
+    overridden = options.url is None and snapshot.gateway != snapshot.trusted_part().gateway
+    perform = partial(_perform, context, plan, options.seconds)
+    return Proposal(_preview(plan, overridden), t("gateway.preview.question"), perform)
+
+
+def _plan(context: Context, snapshot: Snapshot, options: Options) -> Plan:
+    trusted = snapshot.trusted_part()
+    text, source = (options.url, "--url") if options.url is not None else _configured_url(context, snapshot)
+    if not (url := parse_url(text)):
+        raise Problem("gateway.stop.malformed", source=source)
+    route = find_route(snapshot, url, context.machine.cwd)
+    if trusted.credential not in (*_SENDABLE, "cloud"):
+        raise Problem("gateway.stop.login", Exit.UNKNOWN)
+    if not route.headers:
+        raise Problem("gateway.stop.no-credential", Exit.UNKNOWN)
+    # What an alias means depends on the client's version.
+    client = find_client(context.machine, snapshot)
+    main, advisor = _models(replace(trusted, installed=client.version() if client else None), options)
+    return Plan(route, source, main, advisor if options.live else None)
+
+
+def _configured_url(context: Context, snapshot: Snapshot) -> tuple[str, str]:
+    """The base URL, and where it is set."""
+    trusted = snapshot.trusted_part()
+    if trusted.provider:
+        raise Problem("gateway.stop.cloud", Exit.UNKNOWN, provider=trusted.provider.name)
+    if trusted.gateway:
+        return trusted.gateway.value, place(context, trusted.gateway.source)
+    if snapshot.gateway:
+        raise Problem("gateway.stop.untrusted", Exit.UNKNOWN, source=place(context, snapshot.gateway.source))
+    unloaded = any(layer.fault for layer in snapshot.layers)
+    raise Problem("gateway.stop.unloaded" if unloaded else "gateway.stop.no-gateway", Exit.UNKNOWN)
+
+
+def _models(snapshot: Snapshot, options: Options) -> tuple[Resolved, Resolved]:
+    pair = effective_pair(snapshot)
+    main = resolve(snapshot, options.model) if options.model else pair.main
+    advisor = resolve(snapshot, options.advisor) if options.advisor else pair.advisor
+    return main, advisor or working_advisor(snapshot, main, "opus", "fable") or resolve(snapshot, "opus")
+
+
+def _not_sent(problem: Problem) -> Result:
+    reason = problem.key.rpartition(".")[2]
+    verdict = "bad-base-url" if reason == "malformed" else rules.NOT_PROBED
+    cause, _, step = t(problem.key, **problem.params).partition("\n")
+    blocks = [Line(cause, "unknown" if verdict == rules.NOT_PROBED else "bad"), Line(step, indent=2)]
+    details = {"verdict": verdict, "reason": reason, "message": cause, "next": step, "requests": []}
+    return Result(blocks, details, {"gateway-verdict": verdict}, problem.exit_code)
+
+
+def _preview(plan: Plan, overridden: bool) -> Result:
+    route = plan.route
+    credentials = [*route.credentials, *([t("gateway.preview.with-login")] if route.url.userinfo else [])]
+    tokens, ceiling = _ceiling(plan)
+    rows = {
+        "to": shown(route.url),
+        "source": plan.source,
+        "proxy": route.proxy and shown(route.proxy),
+        "credential": ", ".join(credentials),
+        "model": plan.main.id,
+        "advisor": plan.advisor and plan.advisor.id,
+        "cost": t("gateway.preview.unpriced", tokens=number(tokens))
+        if ceiling is None
+        else t("gateway.preview.ceiling", amount=dollars(ceiling)),
+    }
+    cautions = {
+        "exposed": route.exposed,
+        "doubled": rules.doubles_path(route.url.path),
+        "overridden": overridden,
+    }
+    warnings = [name for name, holds in cautions.items() if holds]
+    blocks: list[Block] = [
+        Heading(t("gateway.preview.heading", count=rules.MAX_REQUESTS)),
+        Fields([(t(f"gateway.preview.{name}"), value) for name, value in rows.items() if value]),
+        *(Line(t(f"gateway.preview.{name}"), "warn") for name in warnings),
+        Gap(),
+    ]
+    return Result(blocks, {**plan.data, "max_cost_usd": ceiling, "warnings": warnings})
+
+
+def _ceiling(plan: Plan) -> tuple[int, float | None]:
+    """Tokens and dollars if every turn reaches its output cap."""
+    # With the tool, the main model speaks before and after the call.
+    with_tool = [(plan.main, rules.TURN_TOKENS)] * 2
+    # A route that answers the first request may have run some advisor of its own.
+    first = [*with_tool, (plan.main, rules.ADVICE_TOKENS)]
+    controls = [(plan.main, rules.CONTROL_TOKENS)] * (rules.MAX_REQUESTS - 1)
+    turns = first + ([*with_tool, (plan.advisor, rules.ADVICE_TOKENS)] if plan.advisor else controls)
+    costs = [cost(each.model, Tokens(rules.INPUT_TOKENS, cap)) for each, cap in turns if each.model]
+    tokens = sum(rules.INPUT_TOKENS + cap for _, cap in turns)
+    return tokens, round(sum(costs), 4) if len(costs) == len(turns) else None
+
+
+def _perform(context: Context, plan: Plan, seconds: int | None) -> Result:
+    def ask(request: rules.Request) -> Reply:
+        usual = rules.LIVE_SECONDS if request.kind == "live" else rules.PROBE_SECONDS
+        return send(plan.route, request, seconds or usual)
+
+    run = rules.Probe(ask, plan.route.url.path, plan.main.id, secrets.token_hex(4))
+    with context.waiting(t("gateway.preview.waiting")):
+        conclusion = run.examine()
+        if plan.advisor and conclusion.verdict == "passes":
+            conclusion = run.consult(plan.advisor.id)
+    return report(plan, conclusion, run.exchanges)

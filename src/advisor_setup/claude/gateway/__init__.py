@@ -1,0 +1,1 @@
+"""Reaches a gateway the way the client would."""
