@@ -47,3 +47,11 @@ class Gap(NamedTuple):
 
 
 Block = Heading | Line | Fields | Table | Copyable | Diff | Gap
+
+
+class Choice(NamedTuple):
+    """One answer that a question offers."""
+
+    id: str
+    label: str
+    hint: str = ""

@@ -45,3 +45,8 @@ class Proposal(NamedTuple):
 
 
 Action = Callable[[Context, Facts], Result | Proposal]
+
+
+def yes_no(condition: object) -> str:
+    """Flows match strings."""
+    return "yes" if condition else "no"

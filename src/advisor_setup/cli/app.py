@@ -2,14 +2,20 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from advisor_setup.actions.base import Context, Proposal, Result
-from advisor_setup.blocks import Line
+from advisor_setup.blocks import Block, Line
 from advisor_setup.claude.machine import Machine
 from advisor_setup.errors import Exit
 from advisor_setup.knowledge.text import t
 from advisor_setup.rules.shells import detect_shell
 from advisor_setup.ui.screen import Screen
+
+if TYPE_CHECKING:
+    from advisor_setup.ui.prompts import Prompter
 
 
 class App:
@@ -26,26 +32,38 @@ class App:
             waiting=screen.waiting,
         )
 
-    def finish(self, outcome: Result | Proposal) -> Exit:
-        """Print a command's result. A proposal is previewed, and performed only after a yes."""
-        if isinstance(outcome, Proposal):
-            return self._settle(outcome)
-        if self.args.json:
-            self.screen.json(outcome.data)
-        else:
-            self.screen.show(outcome.blocks)
-        return outcome.exit_code
-
-    def _settle(self, proposal: Proposal) -> Exit:
-        self.screen.aside(proposal.preview.blocks)
-        if self.args.yes and not proposal.in_person:
-            return self.finish(proposal.perform())
-        if not self.interactive:
-            self.screen.aside([Line(t("common.needs-yes"), "warn")])
-            self.finish(Result(data={**proposal.preview.data, "consent": "missing"}))
-            return Exit.USAGE
+    @cached_property
+    def prompter(self) -> "Prompter":
         from advisor_setup.ui.prompts import Prompter
 
-        if Prompter(self.screen).confirm(proposal.question):
-            return self.finish(proposal.perform())
-        return self.finish(Result([Line(t("common.nothing-done"))], exit_code=Exit.NO))
+        return Prompter(self.screen)
+
+    def show(self, blocks: Sequence[Block]) -> None:
+        if blocks and not self.args.json:
+            self.screen.show(blocks)
+
+    def finish(self, outcome: Result | Proposal) -> Exit:
+        """Print a command's result. A proposal is previewed, and performed only after a yes."""
+        if isinstance(outcome, Result):
+            self.show(outcome.blocks)
+            if self.args.json:
+                self.screen.json(outcome.data)
+            return outcome.exit_code
+        consent = self.consent(outcome)
+        if consent == "given":
+            return self.finish(outcome.perform())
+        if consent == "declined":
+            return self.finish(Result([Line(t("common.nothing-done"))], exit_code=Exit.NO))
+        self.screen.aside([Line(t("common.needs-yes"), "warn")])
+        return self.finish(Result(data={**outcome.preview.data, "consent": consent}, exit_code=Exit.USAGE))
+
+    def consent(self, proposal: Proposal, *, back: bool = False) -> str:
+        """The one way to a write or a spend: `given`, `declined`, `missing` or `back`."""
+        self.screen.aside(proposal.preview.blocks)
+        if self.args.yes and not proposal.in_person:
+            return "given"
+        if not self.interactive:
+            return "missing"
+        return {"yes": "given", "no": "declined"}.get(
+            self.prompter.consent(proposal.question, back=back), "back"
+        )

@@ -10,7 +10,7 @@ from typing import NoReturn
 from advisor_setup.blocks import Line
 from advisor_setup.claude.machine import Machine
 from advisor_setup.cli.app import App
-from advisor_setup.cli.arguments import choose_library, parse
+from advisor_setup.cli.arguments import parse, whole_parser
 from advisor_setup.errors import Exit, Problem
 from advisor_setup.knowledge.text import t
 from advisor_setup.ui.screen import Screen
@@ -22,8 +22,7 @@ def main(argv: Sequence[str], machine: Machine | None = None) -> int:
     screen = Screen(machine.env if machine else os.environ)
     as_json = False
     try:
-        choose_library(argv, screen.env)
-        args = parse(argv)
+        args = parse(argv, screen.env)
         as_json = args.json
         app = App(args, machine or Machine.current(), screen)
         return int(import_module(f"advisor_setup.cli.{args.command}").run(app))
@@ -44,6 +43,10 @@ def main(argv: Sequence[str], machine: Machine | None = None) -> int:
 
 
 def run(machine: Machine | None = None) -> NoReturn:
+    if "_ARGCOMPLETE" in os.environ:
+        from argcomplete.finders import CompletionFinder
+
+        CompletionFinder()(whole_parser())
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

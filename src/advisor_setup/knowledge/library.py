@@ -45,7 +45,7 @@ def current() -> Library:
 
 
 def languages() -> list[str]:
-    return sorted(path.name for path in CONTENT.iterdir() if path.is_dir())
+    return sorted(path.name for path in CONTENT.iterdir() if (path / "strings").is_dir())
 
 
 def language_of(env: Mapping[str, str]) -> str:

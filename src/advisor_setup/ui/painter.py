@@ -39,9 +39,9 @@ class Painter:
             for block in blocks:
                 self._paint(block)
 
-    def follow_prompt(self) -> None:
-        """A prompt has written a line that we did not see."""
-        self._after_gap = False
+    def answer(self, question: str, answer: str) -> None:
+        """What stays on the screen once a prompt has erased itself."""
+        self._hang(Text(), Text.assemble((safe(question), "dim"), " ", (safe(answer), "cyan")))
 
     @contextmanager
     def spinner(self, label: str) -> Iterator[Callable[[str], None]]:
@@ -56,16 +56,16 @@ class Painter:
                 self._gap()
             case Heading(text):
                 self._gap()
-                self._hang(Text(), text, "bold")
+                self._hang(Text(), _prose(text, "bold"))
             case Line(text, tone, indent):
                 lead = Text(" " * indent)
                 if mark := _MARKS.get(tone):
                     lead.append(mark[0 if self.unicode else 1] + " ", mark[2])
-                self._hang(lead, text, "dim" if tone == "quiet" else "")
+                self._hang(lead, _prose(text, "dim" if tone == "quiet" else ""))
             case Fields(rows, indent):
                 width = max((len(label) for label, _ in rows), default=0) + 2
                 for label, value in rows:
-                    self._hang(Text.assemble(" " * indent, (safe(label).ljust(width), "dim")), value)
+                    self._hang(Text.assemble(" " * indent, (safe(label).ljust(width), "dim")), _prose(value))
             case Copyable(text):
                 self._gap()
                 self._print(Text(safe(text), "bold cyan"))
@@ -77,10 +77,8 @@ class Painter:
             case Table():
                 self._table(block)
 
-    def _hang(self, lead: Text, text: str, style: str = "") -> None:
+    def _hang(self, lead: Text, body: Text) -> None:
         """Wrap between words only, so that a path or an id stays whole."""
-        body = Text(safe(text), style)
-        body.highlight_regex(r"`[^`\n]+`", "cyan")
         width = max(min(self.console.width, MAX_WIDTH) - len(lead), 20)
         for paragraph in body.split(allow_blank=True):
             for line in paragraph.divide(_breaks(paragraph.plain, width)):
@@ -108,6 +106,12 @@ class Painter:
         if not self._after_gap:
             self.console.line()
             self._after_gap = True
+
+
+def _prose(text: str, style: str = "") -> Text:
+    body = Text(safe(text), style)
+    body.highlight_regex(r"`[^`\n]+`", "cyan")
+    return body
 
 
 def _breaks(text: str, width: int) -> Iterator[int]:

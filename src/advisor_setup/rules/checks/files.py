@@ -15,7 +15,9 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
     for layer in snapshot.layers:
         if not (fault := layer.fault) or not snapshot.launch.loads(layer.scope):
             continue
-        if fault.reason == "too-large" or (fault.reason == "unreadable" and layer.scope in _FATAL):
+        if fault.reason in ("too-large", "too-deep") or (
+            fault.reason == "unreadable" and layer.scope in _FATAL
+        ):
             found = finding("source-unreadable", fault=fault)._replace(certain=False)
         elif layer.scope in _FATAL:
             found = finding(_FATAL[layer.scope], fault=fault)

@@ -1,0 +1,120 @@
+"""The first half of the walkthrough: look, see what is possible, recommend."""
+
+from advisor_setup.actions.base import Context, Facts, Result, yes_no
+from advisor_setup.actions.examine import Examiner
+from advisor_setup.actions.report import finding_blocks, findings_data, summary
+from advisor_setup.blocks import Block, Choice, Fields, Gap, Heading, Line
+from advisor_setup.knowledge.text import dollars, find, t
+from advisor_setup.rules.checks.gate import opt_in
+from advisor_setup.rules.diagnosis import diagnose
+from advisor_setup.rules.findings import Finding
+from advisor_setup.rules.pairs import Resolved, ranked_models, resolve
+from advisor_setup.rules.plan import advisors_for, allows_opusplan, strongest_allowed, usual_pairs
+from advisor_setup.rules.snapshot import Snapshot
+
+APPROACHES = ("advisor", "opusplan", "subagent", "model", "none")
+
+
+def inspect(context: Context, facts: Facts) -> Result:
+    examiner = Examiner(context)
+    examiner.start_refresh()
+    snapshot = examiner.first
+    diagnosis = diagnose(snapshot)
+    unchecked = ("client-missing", "settings-file-dropped", "source-unreadable")
+    caveats = [found for found in diagnosis.findings if found.id in unchecked]
+    return Result(
+        [Heading(t("setup.found")), summary(context, diagnosis), *finding_blocks(context, caveats), Gap()],
+        facts={
+            "examiner": examiner,
+            "shown": [(found.id, found.source) for found in caveats],
+            "detected-billing": snapshot.billing,
+            "detected-provider": snapshot.provider.id.replace("mantle", "bedrock")
+            if snapshot.provider
+            else None,
+            "detected-route": "gateway" if snapshot.gateway else "direct",
+        },
+    )
+
+
+def assess(context: Context, facts: Facts) -> Result:
+    """What stands between this machine and the advisor, and which alternatives its model lists allow."""
+    examiner: Examiner = facts["examiner"]
+    if facts.get("task") == "hard-decisions":
+        examiner.await_refresh()
+    snapshot = examiner.snapshot()
+    pairs = usual_pairs(snapshot)
+    names = [each.typed for each in next(iter(pairs.values()), ())] or ["sonnet", "opus"]
+    blockers = diagnose(snapshot.launched(["--model", names[0], "--advisor", names[1]])).blockers
+    obstacle, evidence = _obstacle(blockers, has_pair=bool(pairs))
+    choices = [
+        Choice(key, f"{main.name} + {advisor.name}", find(f"setup.pairs.{key}") or "")
+        for key, (main, advisor) in pairs.items()
+    ]
+    choices += [Choice(key, t(f"setup.{key}.label"), t(f"setup.{key}.hint")) for key in ("pinned", "other")]
+    mains = (resolve(snapshot, model.id) for model in ranked_models(snapshot))
+    return Result(
+        facts={
+            "snapshot": snapshot,
+            "obstacle": obstacle,
+            "evidence": evidence,
+            "can-opt-in": yes_no(opt_in(snapshot)),
+            "allows-opusplan": yes_no(allows_opusplan(snapshot)),
+            "allows-a-model": yes_no(strongest_allowed(snapshot)),
+            "pairs": choices,
+            "first-pair": choices[0].id,
+            "main-models": [_priced(main) for main in mains if advisors_for(snapshot, main)],
+        }
+    )
+
+
+def list_advisors(context: Context, facts: Facts) -> Result:
+    snapshot: Snapshot = facts["snapshot"]
+    advisors = advisors_for(snapshot, resolve(snapshot, facts["main-model"]))
+    return Result(facts={"advisor-models": [_priced(advisor) for advisor in advisors]})
+
+
+def recommend(context: Context, facts: Facts) -> Result:
+    approach, why = facts["approach"], facts["why"]
+    forced = why not in ("fits", "opted-in")
+    evidence: list[Finding] = facts["evidence"] if why == facts["obstacle"] else []
+    reason = t(f"setup.reasons.{approach}")
+    if why != "fits":
+        reason = f"{t(f'setup.why.{why}')} {reason}"
+    blocks: list[Block] = [
+        Heading(t("setup.recommended", approach=t(f"setup.names.{approach}"))),
+        Line(reason),
+    ]
+    others = [
+        other
+        for other in APPROACHES
+        if other not in (approach, "none") and not (forced and other == "advisor")
+    ]
+    rows = [(t(f"setup.not.{other}"), t(f"setup.why-not.{other}")) for other in others]
+    blocks += [
+        Fields(rows),
+        *finding_blocks(context, evidence if why not in ("retired", "no-flag") else []),
+        Gap(),
+    ]
+    data = {"recommendation": approach, "reason": reason, "command": None, "settings": None}
+    return Result(blocks, {**data, "findings": findings_data(context, evidence)}, {"cited": evidence})
+
+
+def _obstacle(blockers: list[Finding], *, has_pair: bool) -> tuple[str, list[Finding]]:
+    """Only what the user cannot simply fix. The rest is shown with the plan."""
+    private = any(found.id == "feature-flags-disabled" for found in blockers)
+    kinds = {
+        "provider": [found for found in blockers if found.id == "third-party-provider"],
+        "policy": [found for found in blockers if found.is_managed],
+        "allowlist": []
+        if has_pair
+        else [found for found in blockers if found.id == "advisor-not-allowed"] or blockers,
+        "retired": [found for found in blockers if found.id == "rollout-flag-off"],
+        "no-flag": [found for found in blockers if found.id == "rollout-flag-missing" and not private],
+    }
+    return next(((kind, found) for kind, found in kinds.items() if found), ("none", []))
+
+
+def _priced(each: Resolved) -> Choice:
+    price = each.model.price if each.model else None
+    hint = t("setup.price", input=dollars(price.input), output=dollars(price.output)) if price else ""
+    return Choice(each.id, each.name, hint)

@@ -1,0 +1,167 @@
+"""A diagnosis as blocks for people, as JSON, and as Markdown for an administrator."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from advisor_setup import __version__
+from advisor_setup.actions.base import Context
+from advisor_setup.blocks import Block, Copyable, Fields, Gap, Line, Tone
+from advisor_setup.knowledge.findings import word
+from advisor_setup.knowledge.text import t
+from advisor_setup.rules.diagnosis import Diagnosis
+from advisor_setup.rules.findings import KINDS, Finding, strongest_reset
+from advisor_setup.rules.pairs import Resolved
+from advisor_setup.rules.redaction import public_url
+from advisor_setup.rules.snapshot import Setting, Source
+
+_SEVERITY_TONES: dict[str, Tone] = {"blocker": "bad", "warning": "warn", "note": "note"}
+_VERDICT_TONES: dict[str, Tone] = {"on": "good", "off": "bad", "unknown": "unknown"}
+_MAX_VALUE_LENGTH = 120
+
+
+def verdict_line(diagnosis: Diagnosis) -> Line:
+    name = diagnosis.snapshot.catalog.display_name
+    text = t(
+        f"doctor.verdict.{diagnosis.verdict}",
+        main=name(diagnosis.main_model),
+        advisor=name(diagnosis.advisor_model or ""),
+    )
+    return Line(f"{text} {t(f'doctor.basis.{diagnosis.basis}')}", _VERDICT_TONES[diagnosis.verdict])
+
+
+def summary(context: Context, diagnosis: Diagnosis) -> Fields:
+    snapshot, (main, advisor) = diagnosis.snapshot, diagnosis.pair
+    route = snapshot.provider.name if snapshot.provider else t("doctor.direct")
+    if snapshot.gateway and not snapshot.provider:
+        route = f"{public_url(snapshot.gateway.value)} ({place(context, snapshot.gateway.source)})"
+    rows = {
+        "client": t("doctor.installed", version=snapshot.installed)
+        if snapshot.installed
+        else t("doctor.missing"),
+        "route": route,
+        "credential": t(f"doctor.credentials.{snapshot.credential}"),
+        "main": _model(context, diagnosis, main, diagnosis.main_model),
+        "advisor": _model(context, diagnosis, advisor, diagnosis.advisor_model)
+        if advisor
+        else t("doctor.none"),
+        "flag": t(f"doctor.flags.{'unneeded' if snapshot.provider else snapshot.flag}"),
+    }
+    return Fields([(t(f"doctor.labels.{label}"), value) for label, value in rows.items()])
+
+
+def diagnosis_blocks(context: Context, diagnosis: Diagnosis) -> list[Block]:
+    return [
+        verdict_line(diagnosis),
+        Gap(),
+        summary(context, diagnosis),
+        *finding_blocks(context, diagnosis.findings),
+    ]
+
+
+def finding_blocks(context: Context, findings: Iterable[Finding]) -> Iterator[Block]:
+    for found in findings:
+        message, fix, command = word(found, context.shell)
+        yield Gap()
+        yield Line(message, _SEVERITY_TONES[found.severity] if found.certain else "unknown")
+        yield Fields([*_location(context, found), (t("findings.fix"), fix)])
+        if command:
+            yield Copyable(command)
+        if found.severity != "note":
+            yield Line(t("common.read-more", page=found.page), "quiet", indent=2)
+
+
+def reset_text(findings: Sequence[Finding]) -> str:
+    reset = strongest_reset(findings)
+    return t(f"findings.resets.{reset}") if reset else ""
+
+
+def place(context: Context, source: Source) -> str:
+    if not source.path:
+        return t(f"findings.places.{source.scope}")
+    path = context.machine.short(source.path) + (f":{source.line}" if source.line else "")
+    return t("findings.places.profile", place=path) if source.scope == "shell" else path
+
+
+def diagnosis_data(context: Context, diagnosis: Diagnosis) -> dict[str, Any]:
+    return {
+        "verdict": diagnosis.verdict,
+        "basis": "client" if diagnosis.basis == "client" else "rules",
+        "client_version": diagnosis.snapshot.installed,
+        "main_model": diagnosis.main_model,
+        "advisor_model": diagnosis.advisor_model,
+        "findings": findings_data(context, diagnosis.findings),
+    }
+
+
+def findings_data(context: Context, findings: Iterable[Finding]) -> list[dict[str, Any]]:
+    def data(found: Finding) -> dict[str, Any]:
+        message, fix, command = word(found, context.shell)
+        overrides = found.setting.overrides if found.setting else ()
+        return {
+            "id": found.id,
+            "severity": found.severity,
+            "message": message,
+            "fix": f"{fix} {command}" if command else fix,
+            "page": found.page,
+            "reset": KINDS[found.id].reset,
+            "key": found.key,
+            "value": _value(found.setting) if found.setting else None,
+            "source": found.source._asdict() if found.source else None,
+            "overrides": [{"value": _value(each), "source": each.source._asdict()} for each in overrides],
+        }
+
+    return [data(found) for found in findings]
+
+
+def markdown(context: Context, diagnosis: Diagnosis) -> str:
+    """Fit to leave the machine: hosts and folders are hidden as well as secrets."""
+    lines = [f"# {t('doctor.report-title')}", "", verdict_line(diagnosis).text, ""]
+    about = ("advisor-setup", f"{__version__} ({context.machine.platform})")
+    lines += [f"- {label}: {value}" for label, value in [*summary(context, diagnosis).rows, about]]
+    for found in diagnosis.findings:
+        message, fix, _ = word(found, context.shell)
+        rows = [*_location(context, found), (t("findings.fix"), fix)]
+        lines += ["", f"## {found.id} ({found.severity})", "", message, ""]
+        lines += [f"- {label}: {value}" for label, value in rows]
+    text, machine = "\n".join(lines), context.machine
+    for folder in machine.cwd, diagnosis.snapshot.project_root:
+        if not machine.home.is_relative_to(folder):
+            text = text.replace(machine.short(folder), "[project]")
+    if gateway := diagnosis.snapshot.gateway:
+        url = public_url(gateway.value)
+        text = text.replace(url, re.sub(r"^(\w+://)?[^/]*", r"\1[host]", url))
+    return text
+
+
+def _model(context: Context, diagnosis: Diagnosis, model: Resolved, actual: str | None) -> str:
+    origins = [place(context, model.setting.source) if model.setting else t("findings.default")]
+    if model.pin:
+        origins.append(model.pin.key)
+    text = f"{diagnosis.snapshot.catalog.display_name(actual or model.id)} ({', '.join(origins)})"
+    if model.setting and model.setting.overrides:
+        text += "\n" + t("doctor.overriding", others=_overridden(context, model.setting))
+    return text
+
+
+def _location(context: Context, found: Finding) -> Iterator[tuple[str, str]]:
+    if found.source:
+        yield t("findings.where"), place(context, found.source)
+    if found.setting:
+        yield t("findings.value"), f"{found.key} = {_shown(found.setting)}"
+        if found.setting.overrides:
+            yield t("findings.overrides"), _overridden(context, found.setting)
+
+
+def _overridden(context: Context, setting: Setting) -> str:
+    return ", ".join(f"{_shown(each)} ({place(context, each.source)})" for each in setting.overrides)
+
+
+def _value(setting: Setting) -> Any:
+    return setting.value if isinstance(setting.value, str | list) else None
+
+
+def _shown(setting: Setting) -> str:
+    text = json.dumps(_value(setting), ensure_ascii=False)
+    return text if len(text) <= _MAX_VALUE_LENGTH else text[:_MAX_VALUE_LENGTH] + "..."

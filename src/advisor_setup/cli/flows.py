@@ -1,0 +1,43 @@
+"""`advisor-setup flows`: tools for people who edit flows."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+
+from advisor_setup.cli.app import App
+from advisor_setup.errors import Exit, Problem
+from advisor_setup.knowledge.text import t
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("tool", choices=("check", "graph", "schema", "run"), help=t("flows.help.tool"))
+    parser.add_argument("target", nargs="?", metavar="DIR|FLOW", help=t("flows.help.target"))
+
+
+def run(app: App) -> Exit:
+    from advisor_setup.actions.flowtools import check, runnable_flows
+    from advisor_setup.cli.arguments import use_team_folder
+    from advisor_setup.cli.runner import run_flow
+    from advisor_setup.engine.graph import mermaid
+    from advisor_setup.engine.schema import Flow
+
+    tool, target = app.args.tool, app.args.target
+    if tool == "schema":
+        app.screen.json(Flow.model_json_schema())
+        return Exit.OK
+    if tool == "check":
+        if target:
+            use_team_folder(Path(target))
+        return app.finish(check())
+    flows = runnable_flows()
+    if target not in flows and (target or tool == "run"):
+        raise Problem("flows.no-such-flow", Exit.USAGE, names=", ".join(flows))
+    if tool == "run":
+        return run_flow(app, target)
+    chart = "\n".join(
+        ["flowchart TD", *(mermaid(name, flows[name]) for name in ([target] if target else flows))]
+    )
+    if app.args.json:
+        app.screen.json({"mermaid": chart})
+    else:
+        app.screen.write(chart)
+    return Exit.OK

@@ -1,0 +1,179 @@
+"""Drives the engine: from prompts, from `--answer`, or from both."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from advisor_setup.actions.base import Facts, Proposal, Result, yes_no
+from advisor_setup.actions.flowtools import runnable_flows
+from advisor_setup.actions.registry import ACTIONS
+from advisor_setup.blocks import Block, Choice, Copyable, Gap, Line
+from advisor_setup.cli.app import App
+from advisor_setup.engine.lint import text_key
+from advisor_setup.engine.schema import Ask, End, Flow, Run, Show
+from advisor_setup.engine.stepping import Position, Record, back, replay
+from advisor_setup.errors import Exit, Problem
+from advisor_setup.knowledge.text import fill, find, t
+
+
+def run_flow(app: App, entry: str, facts: Facts | None = None) -> Exit:
+    return _Run(app, entry, {"interactive": yes_no(app.interactive), **(facts or {})}).to_the_end()
+
+
+class _Run:
+    def __init__(self, app: App, entry: str, facts: Facts) -> None:
+        self.app, self.entry, self.facts = app, entry, facts
+        self.flows = runnable_flows()
+        self.given = _given_answers(app.args.answer, self.flows)
+        self.records: list[Record] = []
+        self.data: dict[str, Any] = {}
+        self.previous: Facts = {}
+        """After Back, the answer to preselect."""
+
+    def to_the_end(self) -> Exit:
+        while True:
+            position = replay(self.flows, self.entry, self.facts, self.records)
+            if position.revisited and not self.app.interactive:
+                self.app.show([Gap(), Line(t("flows.needs-a-person"), "warn")])
+                return self._finish("stopped", Exit.NO)
+            node = position.node
+            if isinstance(node, Ask):
+                record = self._ask(position, node)
+            elif isinstance(node, Run):
+                record = self._act(position, node)
+            else:
+                self.app.show(_text_blocks(position, node))
+                record = Record({})
+            if isinstance(node, End) and position.finished:
+                return self._finish(position.name, Exit(node.exit))
+            if record:
+                self.records.append(record)
+            elif (keep := back(self.records)) is not None:
+                self.previous = self.records[keep].facts
+                del self.records[keep:]
+
+    def _finish(self, ending: str, exit_code: Exit) -> Exit:
+        return self.app.finish(Result(data={**self.data, "ending": ending}, exit_code=exit_code))
+
+    @property
+    def _can_go_back(self) -> bool:
+        return back(self.records) is not None
+
+    def _ask(self, position: Position, node: Ask) -> Record | None:
+        """None means Back."""
+        key, facts = position.name, position.facts
+        choices = _choices(position, node)
+        ids = [choice.id for choice in choices]
+        if key in self.given and not position.revisited:
+            _check_answer(key, self.given[key], ids)
+            return Record({key: self.given[key]})
+        detected = facts.get(node.detected or "")
+        unattended = None if self.app.interactive else node.unattended
+        likely = (
+            each for each in (self.previous.get(key), detected, unattended, node.default) if each is not None
+        )
+        default = next((each for each in likely if not ids or each in ids), None)
+        if not self.app.interactive:
+            if default is None:
+                problem = (
+                    "flows.no-answer" if self.app.args.json or self.app.args.no_input else "flows.no-terminal"
+                )
+                raise Problem(problem, Exit.USAGE, key=key, values=", ".join(ids) or "TEXT")
+            return Record({key: default})
+        from advisor_setup.ui.prompts import BACK
+
+        question = _text(position, "question")
+        mark = f"[{node.step}/{self.flows[position.flow].steps}]" if node.step else "?"
+        if choices:
+            choices = [
+                each._replace(label=t("common.detected", label=each.label))
+                if each.id == detected and node.choices
+                else each
+                for each in choices
+            ]
+            answer = self.app.prompter.select(question, choices, default, mark=mark, back=self._can_go_back)
+        else:
+            hint = _text(position, "hint")
+            answer = self.app.prompter.text(question, hint, default or "", mark=mark, back=self._can_go_back)
+        return None if answer == BACK else Record({key: answer}, asked=True)
+
+    def _act(self, position: Position, node: Run) -> Record | None:
+        entry = ACTIONS[node.run]
+        if missing := [fact for fact in entry.needs if fact not in position.facts]:
+            raise Problem(
+                "flows.too-early", Exit.USAGE, flow=position.flow, node=position.name, fact=missing[0]
+            )
+        outcome = entry.load()(self.app.context, position.facts)
+        if not isinstance(outcome, Proposal):
+            return Record(self._absorb(outcome))
+        self.data.update(outcome.preview.data)
+        consent = self.app.consent(outcome, back=self._can_go_back)
+        if consent == "back":
+            return None
+        self.data["consent"] = consent
+        facts = {**outcome.preview.facts, "consent": consent}
+        if consent != "given":
+            return Record(facts)
+        return Record({**facts, **self._absorb(outcome.perform())}, final=True)
+
+    def _absorb(self, result: Result) -> Facts:
+        self.app.show(result.blocks)
+        self.data.update(result.data)
+        return result.facts
+
+
+def _given_answers(pairs: Sequence[str], flows: Mapping[str, Flow]) -> dict[str, str]:
+    """Checked before the first step, so that a slip changes nothing."""
+    questions = [
+        (key, node) for flow in flows.values() for key, node in flow.nodes.items() if isinstance(node, Ask)
+    ]
+    answers = {}
+    for pair in pairs:
+        key, equals, value = pair.partition("=")
+        nodes = [node for name, node in questions if name == key]
+        if not equals or not nodes:
+            keys = ", ".join(sorted({name for name, _ in questions}))
+            raise Problem("flows.unknown-question", Exit.USAGE, key=key, keys=keys)
+        if all(node.choices for node in nodes):
+            _check_answer(
+                key, value, list(dict.fromkeys(choice for node in nodes for choice in node.choices))
+            )
+        answers[key] = value
+    return answers
+
+
+def _check_answer(key: str, value: str, ids: Sequence[str]) -> None:
+    if ids and value not in ids:
+        raise Problem("flows.unknown-answer", Exit.USAGE, key=key, value=value, values=", ".join(ids))
+
+
+def _choices(position: Position, node: Ask) -> list[Choice]:
+    if not node.choices_from:
+        return [
+            Choice(each, _text(position, f"label.{each}"), _text(position, f"hint.{each}"))
+            for each in node.choices
+        ]
+    choices = position.facts.get(node.choices_from)
+    if not isinstance(choices, list) or not choices or not isinstance(choices[0], Choice):
+        raise Problem(
+            "flows.too-early", Exit.USAGE, flow=position.flow, node=position.name, fact=node.choices_from
+        )
+    return choices
+
+
+def _text(position: Position, part: str) -> str:
+    """A node's text. It may quote the facts that are plain strings, and no others."""
+    words = {name: value for name, value in position.facts.items() if isinstance(value, str)}
+    return fill(find(text_key(position.flow, position.name, part)) or "", words)
+
+
+def _text_blocks(position: Position, node: Show | End) -> list[Block]:
+    if isinstance(node, End) and node.quiet:
+        return []
+    blocks: list[Block] = [Gap(), Line(_text(position, "text"), node.tone)]
+    if copy := _text(position, "copy"):
+        blocks.append(Copyable(copy))
+    if node.page:
+        blocks.append(
+            Line(t("common.read-more", page=node.page), "quiet", indent=0 if node.tone == "plain" else 2)
+        )
+    return blocks if position.finished else [*blocks, Gap()]
