@@ -102,6 +102,8 @@ def _facts(examiner: Examiner, diagnosis: Diagnosis) -> Facts:
     return {
         "examiner": examiner,
         "diagnosis": diagnosis,
+        # All of a pasted line that may ever be run.
+        "argv": ["claude", *(f"{name}={value}" for name, value in snapshot.launch.models.items())],
         "attached": diagnosis.verdict,
         "advisor-chosen": yes_no(causes != {"no-advisor-configured"}),
         "line-given": yes_no(snapshot.launch.words),

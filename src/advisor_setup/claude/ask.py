@@ -26,7 +26,7 @@ def ask_client(
     client: Client, machine: Machine, snapshot: Snapshot, *, refresh: bool = False
 ) -> Answer | str:
     """The answer, or why there is none. `refresh` leaves the client time to fetch its flags first."""
-    models = {name: value for name in ("--model", "--advisor") if (value := snapshot.launch.get(name))}
+    models = snapshot.launch.models
     if not all(map(is_plain_model, models.values())):
         return "launch-line"
     # A relative config folder is one that the current folder provides.

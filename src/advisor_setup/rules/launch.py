@@ -33,6 +33,11 @@ class Launch(NamedTuple):
         """An option's last value: repeats are not merged."""
         return next((word.value for word in reversed(self.words) if word.typed == option), None)
 
+    @property
+    def models(self) -> dict[str, str]:
+        """`--model` and `--advisor`: the only part of a pasted line that is passed to the client."""
+        return {option: value for option in ("--model", "--advisor") if (value := self.get(option))}
+
     def uses(self, *options: str) -> bool:
         return any(word.typed in options for word in self.words)
 
