@@ -1,7 +1,7 @@
 """The diagnosis as a report."""
 
 from advisor_setup.actions.base import Context, Result
-from advisor_setup.actions.report import diagnosis_blocks, diagnosis_data, reset_text
+from advisor_setup.actions.report import diagnosis_blocks, diagnosis_data
 from advisor_setup.blocks import Gap, Line
 from advisor_setup.errors import Exit
 from advisor_setup.knowledge.text import t
@@ -16,8 +16,6 @@ def report(context: Context, diagnosis: Diagnosis) -> Result:
         steps = [t("doctor.next.gateway") if diagnosis.snapshot.gateway else "", t("doctor.next.verify")]
     elif any(found.repair for found in diagnosis.blockers):
         steps = [t("doctor.next.repair")]
-    if reset := reset_text(diagnosis.blockers):
-        steps.append(t("doctor.next.reset", reset=reset))
     blocks = diagnosis_blocks(context, diagnosis)
     if steps:
         blocks += [Gap(), Line(" ".join(filter(None, steps)))]

@@ -2,8 +2,9 @@
 
 from advisor_setup.actions.base import Context, Facts, Proposal, Result, yes_no
 from advisor_setup.actions.editing import propose
-from advisor_setup.blocks import Gap, Line
+from advisor_setup.blocks import Gap, Heading, Line
 from advisor_setup.errors import Problem
+from advisor_setup.knowledge.findings import word
 from advisor_setup.knowledge.text import t
 from advisor_setup.rules.changes import Change
 from advisor_setup.rules.checks.gate import opt_in
@@ -15,7 +16,7 @@ _FLAG_FINDINGS = ("feature-flags-disabled", "rollout-flag-off", "rollout-flag-mi
 def repair(context: Context, facts: Facts) -> Result | Proposal:
     """The next fix that has not been offered. Without a person to ask, all the safe ones at once."""
     diagnosis: Diagnosis = facts["diagnosis"]
-    repairs = dict.fromkeys(found.repair for found in diagnosis.blockers if found.repair)
+    repairs = {found.repair: found for found in diagnosis.blockers if found.repair}
     pending = [each for each in repairs if each.change not in facts["offered"]]
     batch = pending[:1] if context.interactive else [each for each in pending if each.safe]
     changes = [each.change for each in batch]
@@ -26,9 +27,15 @@ def repair(context: Context, facts: Facts) -> Result | Proposal:
     if not batch:
         return Result(facts=progress)
     outcome = _offer(context, diagnosis, changes, in_person=not all(each.safe for each in batch))
-    if isinstance(outcome, Proposal):
-        return outcome._replace(preview=outcome.preview._replace(facts=progress))
-    return outcome._replace(facts=progress)
+    if not isinstance(outcome, Proposal):
+        return outcome._replace(facts=progress)
+    blocks = outcome.preview.blocks
+    if context.interactive:
+        # The finding may have scrolled away, and with it what the fix gives up.
+        message, fix, _ = word(repairs[batch[0]], context.shell)
+        title = t("troubleshoot.fix", number=len(repairs) - len(pending) + 1, total=len(repairs))
+        blocks = [Heading(title), Line(message if batch[0].safe else f"{message} {fix}"), *blocks]
+    return outcome._replace(preview=outcome.preview._replace(blocks=blocks, facts=progress))
 
 
 def save_opt_in(context: Context, facts: Facts) -> Result | Proposal:

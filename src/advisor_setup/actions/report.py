@@ -52,24 +52,27 @@ def summary(context: Context, diagnosis: Diagnosis) -> Fields:
 
 
 def diagnosis_blocks(context: Context, diagnosis: Diagnosis) -> list[Block]:
-    return [
+    blocks = [
         verdict_line(diagnosis),
-        Gap(),
         summary(context, diagnosis),
         *finding_blocks(context, diagnosis.findings),
     ]
+    return [*blocks, Gap(), Line(reset)] if (reset := reset_text(diagnosis.blockers)) else blocks
 
 
 def finding_blocks(context: Context, findings: Iterable[Finding]) -> Iterator[Block]:
+    corrected = None
     for found in findings:
         message, fix, command = word(found, context.shell)
+        corrected = corrected or command
+        rows = [*_location(context, found), (t("findings.fix"), fix)]
+        if found.severity != "note":
+            rows.append((t("findings.more"), f"`advisor-setup docs {found.page}`"))
         yield Gap()
         yield Line(message, _SEVERITY_TONES[found.severity] if found.certain else "unknown")
-        yield Fields([*_location(context, found), (t("findings.fix"), fix)])
-        if command:
-            yield Copyable(command)
-        if found.severity != "note":
-            yield Line(t("common.read-more", page=found.page), "quiet", indent=2)
+        yield Fields(rows)
+    if corrected:
+        yield from (Gap(), Line(t("findings.corrected")), Copyable(corrected))
 
 
 def reset_text(findings: Sequence[Finding]) -> str:
@@ -103,7 +106,7 @@ def findings_data(context: Context, findings: Iterable[Finding]) -> list[dict[st
             "id": found.id,
             "severity": found.severity,
             "message": message,
-            "fix": f"{fix} {command}" if command else fix,
+            "fix": f"{fix} {t('findings.corrected')} {command}" if command else fix,
             "page": found.page,
             "reset": KINDS[found.id].reset,
             "key": found.key,
@@ -147,11 +150,10 @@ def _model(context: Context, diagnosis: Diagnosis, model: Resolved, actual: str 
 
 def _location(context: Context, found: Finding) -> Iterator[tuple[str, str]]:
     if found.source:
-        yield t("findings.where"), place(context, found.source)
-    if found.setting:
-        yield t("findings.value"), f"{found.key} = {_shown(found.setting)}"
-        if found.setting.overrides:
-            yield t("findings.overrides"), _overridden(context, found.setting)
+        value = f"  {found.key} = {_shown(found.setting)}" if found.setting else ""
+        yield t("findings.where"), place(context, found.source) + value
+    if found.setting and found.setting.overrides:
+        yield t("findings.overrides"), _overridden(context, found.setting)
 
 
 def _overridden(context: Context, setting: Setting) -> str:

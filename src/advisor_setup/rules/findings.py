@@ -66,7 +66,7 @@ RESETS = ("restart", "conversation", "clear")
 class Repair(NamedTuple):
     change: Change
     safe: bool
-    """Whether `--yes` may make it: it weakens no privacy choice, touches no shared file and picks no dear model."""
+    """Whether `--yes` may make it: no privacy choice, shared file or dearer model is involved."""
 
 
 class Finding(NamedTuple):

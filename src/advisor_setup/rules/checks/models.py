@@ -43,7 +43,7 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
             yield finding("choice-overridden", advisor.setting, wanted=asked.name, actual=advisor.name)
     if not refused:
         yield from _side_effects(snapshot, main, advisor)
-    elif [found.id for found in refused] == ["advisor-weaker-than-main"]:
+    elif [found.id for found in refused] == ["advisor-weaker-than-main"] and agent_models(snapshot):
         yield finding("subagents-inherit-advisor", variant="even-so")._replace(severity="warning")
 
 
