@@ -1,0 +1,44 @@
+"""What search reads: every page and its phrasings, in every language, as stems."""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+from typing import NamedTuple
+
+from advisor_setup.knowledge import library
+from advisor_setup.knowledge.pages import PAGE_LINK, page_files, parse_page
+from advisor_setup.knowledge.vocabulary import Vocabulary, fold
+
+_SOURCE = re.compile(r"<https?://[^\s<>]+>")
+
+
+class Entry(NamedTuple):
+    phrasings: list[str]
+    """The stems of the id, the titles and the phrasings. A team's page has none, so its text stands in."""
+    body: set[str]
+
+
+class Corpus(NamedTuple):
+    vocabulary: Vocabulary
+    entries: dict[str, Entry]
+    errors: Mapping[str, str]
+    clues: Mapping[str, str]
+
+
+@cache
+def load_corpus(shelf: library.Library) -> Corpus:
+    folders = {path.parent.name: path for path in sorted(library.CONTENT.glob("*/phrasings"))}
+    vocabulary = Vocabulary({name: library.read_toml(path / "words.toml") for name, path in folders.items()})
+    entries: dict[str, Entry] = {}
+    for language, folder in folders.items():
+        symptoms = library.read_toml(folder / "symptoms.toml")
+        for page_id, path in page_files(shelf._replace(language=language)).items():
+            page = parse_page(page_id, library.read_text(path))
+            # Links speak of other pages.
+            body = _SOURCE.sub("", PAGE_LINK.sub("", page.markdown))
+            phrasings = f"{page.id} {page.title} {symptoms.get(page_id, body)}"
+            entry = entries.setdefault(page_id, Entry([], set()))
+            entry.phrasings.extend(vocabulary.learn(fold(phrasings).split(), language))
+            entry.body.update(vocabulary.learn(fold(body).split(), language))
+    messages = library.read_toml(folders[library.FALLBACK_LANGUAGE] / "messages.toml")
+    return Corpus(vocabulary, entries, messages["errors"], messages["clues"])

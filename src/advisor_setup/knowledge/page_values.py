@@ -1,0 +1,42 @@
+"""What a page can quote from the catalog, as `{name}`."""
+
+from collections.abc import Callable, Iterable
+from itertools import groupby
+from typing import Any
+
+from advisor_setup.knowledge.catalog import load_catalog
+from advisor_setup.knowledge.text import dollars, number
+from advisor_setup.rules.catalog import Model
+from advisor_setup.rules.prices import cost, example_tokens
+
+
+def page_values() -> dict[str, object]:
+    catalog = load_catalog()
+    newest = catalog.newest_client
+    ranked = [model for model in catalog.models.values() if model.ranks]
+    aliases = {name: catalog.models.get(target) for name, target in catalog.aliases(newest).items()}
+    opus = catalog.models[catalog.aliases(newest)["opus"]]
+    return {
+        "newest-client": newest,
+        **{f"version-{name}": version for name, version in catalog.versions.items()},
+        **{f"broken-{name}": first for name, (first, _) in catalog.bugs.items()},
+        **{f"fixed-{name}": fixed for name, (_, fixed) in catalog.bugs.items()},
+        **{f"provider-{name}": each.advisor_since for name, each in catalog.providers.items()},
+        **{f"id-{name}": model.id for name, model in aliases.items() if model},
+        **{f"name-{name}": model.name for name, model in aliases.items() if model},
+        "ranks": _lines("{key}. {names}", ranked, lambda model: model.rank(newest)),
+        "first-clients": _lines("- {names} ({key})", ranked, lambda model: model.since),
+        "main-only": ", ".join(model.name for model in ranked if not model.advises),
+        "input-price": dollars(opus.price.input),
+        "output-price": dollars(opus.price.output),
+        **{f"tokens-{name.replace('_', '-')}": number(count) for name, count in catalog.consultation.items()},
+        "example-cost": dollars(cost(opus, example_tokens(catalog))),
+    }
+
+
+def _lines(template: str, models: Iterable[Model], key: Callable[[Model], Any]) -> str:
+    """One line for each group of models that share a key, lowest first."""
+    return "\n".join(
+        template.format(key=value, names=", ".join(model.name for model in group))
+        for value, group in groupby(sorted(models, key=key), key)
+    )

@@ -1,0 +1,59 @@
+"""Pages: one Markdown file per topic and language. `# Title` comes first, then the answer in a paragraph."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from advisor_setup.errors import Problem
+from advisor_setup.knowledge import library
+from advisor_setup.knowledge.text import PLACEHOLDER, fill
+
+PAGE_LINK = re.compile(r"\[([^\[\]]+)\]\(([\w-]+)\.md\)")
+"""A link to another page: its text, then its id."""
+
+_TITLE = re.compile(r"\s*# +(\S.*)")
+_NOT_PROSE = ("#", "```", "~~~")
+
+
+class Page(NamedTuple):
+    id: str
+    title: str
+    summary: str
+    markdown: str
+
+
+def page_ids() -> list[str]:
+    return sorted(page_files(library.current()))
+
+
+def page_files(shelf: library.Library) -> dict[str, Path]:
+    """The file to show for each id. A team's page that exists in one language only is shown in all."""
+    folders = [*shelf.folders("pages"), *(sorted(shelf.team.glob("*/pages")) if shelf.team else [])]
+    return {path.stem: path for folder in reversed(folders) for path in folder.glob("[!.]*.md")}
+
+
+def sections() -> dict[str, list[str]]:
+    """Page ids in reading order, by section. Pages that content/index.toml does not list are a team's."""
+    listed: dict[str, list[str]] = library.read_toml(library.CONTENT / "index.toml")
+    added = sorted(set(page_ids()).difference(*listed.values()))
+    return {"team": added, **listed} if added else listed
+
+
+def load_page(page_id: str) -> Page:
+    """The page in the current language, with the catalog's values filled in."""
+    path = page_files(library.current()).get(page_id)
+    if path is None:
+        raise Problem("docs.no-page", page=page_id)
+    markdown = library.read_text(path)
+    if PLACEHOLDER.search(markdown):
+        from advisor_setup.knowledge.page_values import page_values
+
+        markdown = fill(markdown, page_values())
+    return parse_page(page_id, markdown)
+
+
+def parse_page(page_id: str, markdown: str) -> Page:
+    heading = _TITLE.match(markdown)
+    paragraphs = map(str.strip, markdown[heading.end() if heading else 0 :].split("\n\n"))
+    summary = next((text for text in paragraphs if text and not text.startswith(_NOT_PROSE)), "")
+    return Page(page_id, heading[1].strip() if heading else page_id, summary.replace("\n", " "), markdown)

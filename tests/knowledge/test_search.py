@@ -1,0 +1,120 @@
+import json
+import textwrap
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from advisor_setup.errors import Problem
+from advisor_setup.knowledge import library
+from advisor_setup.knowledge.pages import load_page, page_ids
+from advisor_setup.knowledge.search import MAX_QUERY_BYTES, search
+
+LINES = (Path(__file__).parent.parent / "data/queries.jsonl").read_text(encoding="utf-8").splitlines()
+QUERIES = [json.loads(line) for line in LINES]
+ERRORS = [row for row in QUERIES if row["kind"] == "pasted-error"]
+
+
+def phrasings(language, name):
+    return library.read_toml(library.CONTENT / language / "phrasings" / f"{name}.toml")
+
+
+def share(results):
+    results = [bool(result) for result in results]
+    return sum(results) / len(results)
+
+
+def test_quality_holds():
+    found = [(search(row["query"]), set(row["accept"])) for row in QUERIES]
+    assert share(accepted & set(pages[:1]) for pages, accepted in found if accepted) >= 0.85
+    assert share(accepted & set(pages[:3]) for pages, accepted in found if accepted) >= 0.95
+    assert share(not pages for pages, accepted in found if not accepted) >= 0.75
+
+
+@pytest.mark.parametrize("row", ERRORS, ids=lambda row: row["accept"][0])
+def test_a_pasted_error_finds_its_page(row):
+    assert search(row["query"])[0] in row["accept"]
+
+
+@pytest.mark.parametrize("width", [17, 30, 61])
+def test_an_error_survives_a_box_that_cuts_its_words(width):
+    error = "Each “advisor_tool_result” block must have a corresponding ‘server_tool_use’ block before it."
+    rows = [error[start : start + width] for start in range(0, len(error), width)]
+    assert search(textwrap.indent(" │\r\n".join(rows), "│ "))[0] == "orphaned-result-400"
+
+
+def test_an_error_is_found_at_the_end_of_a_long_log():
+    log = "12:00:01 INFO request req_011CXa cost 3 ms, cache hit, proxy ok\n" * 15_000
+    assert search(log + "Advisor declined to advise on this request") == ["advisor-declined"]
+
+
+@pytest.mark.parametrize(
+    ("query", "page_id"),
+    [
+        ("Unknown command: /advisor", "feature-switched-off"),
+        ("Unknown command: /advisor after the first request through our proxy", "gateway-rejects-tool"),
+        ('Error: The model "opsu" cannot be used as an advisor.', "pair-refused"),
+        ('The model "opus" cannot be used as an advisor (my company has an allowlist)', "org-allowlist"),
+        ('Error: The model "claude-fable-5-2" cannot be used as an advisor.', "fable-access"),
+        ("'fable' cannot be used as an advisor when the request model is 'claude-fable-5-2'", "pair-refused"),
+    ],
+)
+def test_the_rest_of_a_question_settles_an_error_with_several_causes(query, page_id):
+    assert search(query)[0] == page_id
+
+
+@pytest.mark.parametrize("display", ["en", "fr"])
+@pytest.mark.parametrize("query", ["combien ça coûte", "COMBIEN CA COUTE", "how much does it cost"])
+def test_either_language_finds_a_page(query, display):
+    library.use(library.Library(display))
+    assert search(query)[0] == "advisor-cost"
+
+
+@pytest.mark.parametrize("language", ["en", "fr"])
+def test_every_page_is_found_by_its_id_and_its_title(language):
+    library.use(library.Library(language))
+    for page_id in page_ids():
+        assert search(f"{page_id}\n") == [page_id]
+        assert page_id in search(load_page(page_id).title)[:2]
+
+
+def test_a_mistyped_id_finds_its_page():
+    assert search("gatway-drops-tool")[0] == "gateway-drops-tool"
+
+
+@pytest.mark.parametrize("query", ["", " \n", "the", '"', "*", "NEAR(x y)", "\0\ud800", "日本語"])
+def test_text_with_no_meaning_finds_nothing(query):
+    assert search(query) == []
+
+
+@given(st.text())
+def test_any_text_is_a_query(text):
+    assert set(search(text)) <= set(page_ids())
+    assert search(f"{text} claude_code_version_too_old")[0] == "client-too-old"
+
+
+def test_the_limit_counts_bytes():
+    assert search("x" * MAX_QUERY_BYTES) == []
+    with pytest.raises(Problem, match=r"docs\.too-long"):
+        search("é" * (MAX_QUERY_BYTES // 2 + 1))
+
+
+@pytest.mark.parametrize("query", ["zorglub", "who is on duty for zorglub", "ZG-4012", "locked vault"])
+def test_a_teams_page_needs_no_phrasings(world, query):
+    page = "# Zorglub contacts\n\nWho is on duty.\n\n`ZG-4012` means that the vault is locked.\n"
+    world.write("team/en/pages/contacts.md", page)
+    library.use(library.Library("fr", world.root / "team"))
+    assert search(query)[0] == "contacts"
+
+
+def test_phrasings_name_real_pages_and_share_their_synonyms():
+    assert sorted(phrasings("en", "symptoms")) == sorted(phrasings("fr", "symptoms")) == page_ids()
+    assert {page for table in phrasings("en", "messages").values() for page in table} <= set(page_ids())
+    assert phrasings("en", "words")["synonyms"].keys() == phrasings("fr", "words")["synonyms"].keys()
+
+
+def test_a_teams_long_page_does_not_take_over(world):
+    world.write("team/en/pages/handbook.md", "# Handbook\n\n" + load_page("gateway-connection").markdown * 5)
+    library.use(library.Library("en", world.root / "team"))
+    assert share(search(row["query"])[:1] == ["handbook"] for row in QUERIES) < 0.02

@@ -1,0 +1,36 @@
+import pytest
+from prompt_toolkit.application import create_app_session
+from prompt_toolkit.input import create_pipe_input
+from prompt_toolkit.output import DummyOutput
+
+from advisor_setup.actions.docs import contents
+from advisor_setup.ui.page_index import choose_page
+
+UP, DOWN, BACKSPACE = "\x1b[A", "\x1b[B", "\x7f"
+
+
+def press(keys):
+    with create_pipe_input() as pipe, create_app_session(pipe, DummyOutput()):
+        pipe.send_text(keys)
+        return choose_page(contents())
+
+
+@pytest.mark.parametrize(
+    ("keys", "chosen"),
+    [
+        (f"{UP}\r", "choose-approach"),
+        (f"{DOWN}{DOWN}{UP}\r", "enable-advisor"),
+        (f"{DOWN * 99}\r", "settings-precedence"),
+        (f"{DOWN}syml\r", "settings-symlink-readonly"),
+        ("my bill went up\r", "advisor-cost"),
+        (f"zzz\r{BACKSPACE * 3}\r", "choose-approach"),
+        ("\x04", None),
+    ],
+)
+def test_keys_choose_a_page(keys, chosen):
+    assert press(keys) == chosen
+
+
+def test_control_c_interrupts():
+    with pytest.raises(KeyboardInterrupt):
+        press("\x03")
