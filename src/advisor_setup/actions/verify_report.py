@@ -1,0 +1,150 @@
+"""A verdict as people, scripts and flows get it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from advisor_setup.actions.base import Result
+from advisor_setup.actions.transcript_text import (
+    ID_LENGTH,
+    NOTHING,
+    call_cost,
+    call_data,
+    model_name,
+    moment,
+    skipped_blocks,
+)
+from advisor_setup.blocks import Block, Gap, Heading, Line, Table, Tone
+from advisor_setup.claude.transcripts.follow import Sighting
+from advisor_setup.errors import Exit
+from advisor_setup.knowledge.text import find, number, t
+from advisor_setup.rules.verdict import Consultation, Judgement
+
+MAX_ROWS = 10
+
+# Verdict: its tone, and the page that explains it.
+_VERDICTS: dict[str, tuple[Tone, str]] = {
+    "reviewed": ("good", "verify-consultation"),
+    "declined": ("warn", "advisor-declined"),
+    "unavailable": ("bad", "advisor-unavailable"),
+    "no-result": ("warn", "slow-or-stalled"),
+    "request-failed": ("bad", "no-advising"),
+    "dropped": ("bad", "gateway-rejects-tool"),
+    "not-called": ("warn", "force-or-cap-calls"),
+    "not-attached": ("bad", "no-advising"),
+    "no-session": ("unknown", "verify-consultation"),
+    "unknown": ("unknown", "verify-consultation"),
+    "stopped": ("unknown", "verify-consultation"),
+}
+_CAUSE_PAGES = {
+    "rejects-tool": "gateway-rejects-tool",
+    "rejects-header": "gateway-rejects-beta-header",
+    "pair": "pair-refused",
+    "client-tool": "gateway-drops-tool",
+}
+
+
+def report(
+    sighting: Sighting,
+    *,
+    headline: str | None = None,
+    notes: Sequence[Block] = (),
+    cause: str = "",
+    advice: bool = False,
+    next_step: bool = True,
+) -> Result:
+    """`cause` is why the advisor was refused, if known from elsewhere. A flow gives its own next step."""
+    judgement, session = sighting
+    verdict, calls = judgement.verdict, judgement.consultations
+    cause = cause or _cause(judgement)
+    tone, page = _VERDICTS[verdict]
+    skipped = session.skipped if session else Counter()
+    warnings = list(_warnings(judgement))
+    headline = headline or t(f"verify.verdicts.{verdict}", advisor=model_name(judgement.advisor))
+    blocks: list[Block] = [Line(headline, tone)]
+    if session:
+        blocks.append(Line(_session_line(session.id, judgement), "quiet", 2))
+    blocks += [Gap(), *_table(calls), Gap(), *_explanations(judgement, advice)]
+    blocks += [Line(t(f"verify.causes.{cause}"), "note")] if cause else []
+    blocks += [*(Line(t(f"verify.warnings.{name}"), "warn") for name in warnings), *notes]
+    blocks += [*skipped_blocks(skipped), *(_advice(calls) if advice else ())]
+    if next_step:
+        step = t(f"verify.next.{cause if cause and not calls else verdict}")
+        more = t("common.read-more", page=_CAUSE_PAGES.get(cause, page))
+        blocks += [Gap(), Line(step), Line(more, "quiet")]
+    data = {
+        "verdict": verdict,
+        "session": session and {"id": session.id, "path": session.path},
+        "advisor_model": judgement.advisor,
+        "cause": cause or None,
+        "warnings": warnings,
+        "consultations": [call_data(c) | ({"advice": c.advice or None} if advice else {}) for c in calls],
+        "skipped": skipped,
+    }
+    exit_code = {"reviewed": Exit.OK, "unknown": Exit.UNKNOWN, "stopped": Exit.UNKNOWN}.get(verdict, Exit.NO)
+    return Result(blocks, data, {"verdict": verdict, "error-code": judgement.error_code}, exit_code)
+
+
+def explain_code(code: str) -> str:
+    return t("verify.code", code=code, meaning=find(f"verify.codes.{code}") or t("verify.new-code"))
+
+
+def _cause(judgement: Judgement) -> str:
+    if judgement.failure and judgement.failure.subject:
+        return judgement.failure.subject
+    return "client-tool" if judgement.client_tool and not judgement.consultations else ""
+
+
+def _warnings(judgement: Judgement) -> Iterator[str]:
+    if judgement.drop and judgement.verdict != "dropped":
+        yield "dropped"
+    if judgement.failure and judgement.verdict != "request-failed":
+        yield "request-failed"
+    if judgement.turned_off:
+        yield "turned-off"
+
+
+def _session_line(session: str, judgement: Judgement) -> str:
+    return t("verify.session", id=session[:ID_LENGTH], when=moment(judgement.time))
+
+
+def _table(calls: Sequence[Consultation]) -> Iterator[Block]:
+    if not calls:
+        return
+    rows = [
+        (
+            moment(call.time, "%H:%M"),
+            model_name(call.model) + "*" * call.subagent,
+            call.error_code or t(f"verify.outcomes.{call.outcome}"),
+            NOTHING if call.wait is None else t("verify.seconds", seconds=number(call.wait, 1)),
+            number(sum(call.tokens)) if call.tokens else NOTHING,
+            call_cost(call),
+        )
+        for call in calls[-MAX_ROWS:]
+    ]
+    names = ("time", "advisor", "outcome", "wait", "tokens", "cost")
+    yield Table([t(f"verify.columns.{name}") for name in names], rows, numeric=(3, 4, 5))
+    if any(call.subagent for call in calls[-MAX_ROWS:]):
+        yield Line(t("verify.by-subagent"), "quiet")
+    if len(calls) > MAX_ROWS:
+        yield Line(t("verify.earlier", shown=MAX_ROWS, count=len(calls)), "quiet")
+
+
+def _explanations(judgement: Judgement, advice: bool) -> Iterator[Block]:
+    calls = judgement.consultations
+    for code in dict.fromkeys(call.error_code for call in calls[-MAX_ROWS:] if call.error_code):
+        yield Line(explain_code(code), "note")
+    for remark in dict.fromkeys(call.remark for call in calls if call.remark):
+        yield Line(t(f"verify.remarks.{remark}"), "note")
+    if any(call.unpriced for call in calls):
+        yield Line(t("verify.remarks.unpriced"), "note")
+    if not advice and any(call.advice for call in calls):
+        yield Line(t("verify.remarks.readable"), "note")
+    if judgement.failure and judgement.failure.status:
+        yield Line(t("verify.remarks.status", status=judgement.failure.status), "note")
+
+
+def _advice(calls: Sequence[Consultation]) -> Iterator[Block]:
+    for call in calls:
+        if call.advice:
+            yield Heading(t("verify.advice", advisor=model_name(call.model), when=moment(call.time, "%H:%M")))
+            yield Line(call.advice, indent=2)

@@ -1,0 +1,118 @@
+"""Joins the advisor's calls to their results and tokens, which a transcript spreads over several lines."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from msgspec import DecodeError
+
+from advisor_setup.claude.transcripts.records import Advice, Block, Iteration, Record, Usage, decode_advice
+from advisor_setup.rules import prices
+from advisor_setup.rules.catalog import Catalog
+from advisor_setup.rules.verdict import ANSWERED, Consultation
+
+ADVISOR = "advisor"
+ADVISOR_PASS = "advisor_message"
+
+_RESULT = "advisor_tool_result"
+
+
+class Calls:
+    """Takes the assistant lines of one file."""
+
+    def __init__(self, subagent: bool = False) -> None:
+        self.copied: dict[str, str] = {}
+        """For each call that a fork copied, the session that made it."""
+        self._subagent = subagent
+        self._calls: dict[str, Consultation] = {}
+        self._message_of: dict[str, str | None] = {}
+        self._usage: dict[str | None, Usage] = {}
+        self._strange_block = False
+
+    def take(self, record: Record) -> None:
+        message = record.message
+        if message is None or isinstance(message.content, str):
+            return
+        for block in message.content:
+            if block.type == "server_tool_use" and block.name == ADVISOR and block.id:
+                self._call(block.id, record)
+                self._message_of.setdefault(block.id, message.id)
+            elif block.type == _RESULT and block.tool_use_id:
+                self._calls[block.tool_use_id] = _answer(self._call(block.tool_use_id, record), block, record)
+                self._message_of[block.tool_use_id] = message.id
+            elif ADVISOR in block.type or (block.name == ADVISOR and block.type != "tool_use"):
+                self._strange_block = True
+        usage = message.usage
+        if usage and usage.iterations:
+            for each in usage.iterations:
+                if each.type == ADVISOR_PASS:
+                    self._usage[message.id] = usage
+
+    @property
+    def doubtful(self) -> bool:
+        """The advisor left a trace in a form that we do not know."""
+        return self._strange_block or not self._usage.keys() <= set(self._message_of.values())
+
+    def consultations(self, catalog: Catalog) -> list[Consultation]:
+        calls = dict(self._calls)
+        by_message: defaultdict[str | None, list[Consultation]] = defaultdict(list)
+        for call in calls.values():
+            by_message[self._message_of[call.id]].append(call)
+        for message, usage in self._usage.items():
+            passes = usage.passes(ADVISOR_PASS)
+            billed = _billed(by_message[message], len(passes))[: len(passes)]
+            for index, call in enumerate(billed):
+                # The last call takes any passes left over, so that no token is lost.
+                own = passes[index:] if call is billed[-1] else [passes[index]]
+                calls[call.id] = _priced(call, own, usage.inference_geo, catalog)
+        return list(calls.values())
+
+    def _call(self, call_id: str, record: Record) -> Consultation:
+        if record.request_session_id:
+            self.copied[call_id] = record.request_session_id
+        subagent = self._subagent or bool(record.is_sidechain)
+        call = Consultation(call_id, record.time, "no-result", record.advisor_model, subagent)
+        return self._calls.setdefault(call_id, call)
+
+
+def _answer(call: Consultation, block: Block, record: Record) -> Consultation:
+    try:
+        advice = decode_advice(block.content)
+    except (DecodeError, UnicodeError):
+        advice = Advice()
+    call = call._replace(wait=max(0, record.time - call.time) if call.time else None)
+    if advice.type == f"{_RESULT}_error":
+        return call._replace(outcome="unavailable", error_code=advice.error_code or "unavailable")
+    if advice.type not in ("advisor_result", "advisor_redacted_result"):
+        return call._replace(outcome="unknown")
+    call = call._replace(advice=(advice.text or "").strip())
+    if advice.stop_reason == "refusal":
+        return call._replace(outcome="declined")
+    remarks = {
+        "cut-short": advice.stop_reason == "max_tokens",
+        "encrypted": advice.type == "advisor_redacted_result",
+        "empty": not call.advice,
+    }
+    return call._replace(outcome="reviewed", remark=next(filter(remarks.get, remarks), None))
+
+
+def _billed(calls: Sequence[Consultation], passes: int) -> Sequence[Consultation]:
+    """Passes carry no call id. They belong to the answered calls, unless failed ones explain their number."""
+    answered = [call for call in calls if call.outcome in ANSWERED]
+    finished = [call for call in calls if call.outcome != "no-result"]
+    exact = (group for group in (answered, finished, calls) if len(group) == passes)
+    return next(exact, answered or finished or calls)
+
+
+def _priced(
+    call: Consultation, passes: Sequence[Iteration], region: str | None, catalog: Catalog
+) -> Consultation:
+    costs, name = [], passes[0].model or call.model
+    for each in passes:
+        if tariff := prices.tariff(catalog, each.model or name or "", region):
+            model, factor = tariff
+            costs.append(factor * prices.cost(model, each.tokens()))
+    return call._replace(
+        model=name,
+        tokens=prices.total(each.tokens() for each in passes),
+        usd=sum(costs) if len(costs) == len(passes) else None,
+    )

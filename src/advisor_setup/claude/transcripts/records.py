@@ -1,0 +1,148 @@
+"""The fields of a transcript line that we read. The decoder steps over all others without building them."""
+
+import json
+from datetime import datetime
+from typing import Annotated
+
+from msgspec import DecodeError, Meta, Raw, Struct, field
+from msgspec.json import Decoder
+
+from advisor_setup.rules.prices import Tokens
+
+Count = Annotated[int, Meta(ge=0, le=10**15)] | None
+
+READ_TYPES = frozenset({"assistant", "attachment", "api-request", "api-request-shape", "cost-state"})
+
+
+class CacheWrites(Struct, gc=False):
+    ephemeral_1h_input_tokens: Count = 0
+
+
+class Iteration(Struct, gc=False):
+    type: str | None = None
+    model: str | None = None
+    input_tokens: Count = 0
+    output_tokens: Count = 0
+    cache_read_input_tokens: Count = 0
+    cache_creation_input_tokens: Count = 0
+    cache_creation: CacheWrites | None = None
+
+    def tokens(self) -> Tokens:
+        # The split can date from the start of the stream. The client prices the rest as 5-minute writes.
+        written = self.cache_creation_input_tokens or 0
+        long = (self.cache_creation and self.cache_creation.ephemeral_1h_input_tokens) or 0
+        return Tokens(
+            self.input_tokens or 0,
+            self.output_tokens or 0,
+            self.cache_read_input_tokens or 0,
+            written - long if written > long else 0,
+            long,
+        )
+
+
+class Usage(Iteration, gc=False):
+    """Its own counts leave the advisor out."""
+
+    iterations: list[Iteration] | None = None
+    inference_geo: str | None = None
+    speed: str | None = None
+
+    def passes(self, kind: str) -> list[Iteration]:
+        return [each for each in self.iterations or () if each.type == kind]
+
+
+class Block(Struct, gc=False):
+    type: str = ""
+    id: str | None = None
+    name: str | None = None
+    text: str | None = None
+    tool_use_id: str | None = None
+    content: Raw = Raw(b"null")
+
+
+class Advice(Struct, gc=False):
+    """The content of an `advisor_tool_result` block."""
+
+    type: str = ""
+    text: str | None = None
+    stop_reason: str | None = None
+    error_code: str | None = None
+
+
+class Message(Struct, gc=False):
+    content: list[Block] | str
+    id: str | None = None
+    model: str | None = None
+    stop_reason: str | None = None
+    usage: Usage | None = None
+
+
+class Attachment(Struct, gc=False):
+    type: str = ""
+    available: bool | None = None
+    model: str | None = None
+
+
+class Tool(Struct, gc=False):
+    type: str | None = None
+
+
+class Shape(Struct, gc=False):
+    tools: list[Tool] | None = None
+
+
+class Params(Struct, gc=False):
+    model: str | None = None
+
+
+class ModelUsage(Struct, rename="camel", gc=False):
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_input_tokens: int = 0
+    cache_creation_input_tokens: int = 0
+
+
+class Record(Struct, rename="camel", gc=False):
+    type: str
+    timestamp: datetime | None = None
+    cwd: str | None = None
+    # assistant and user
+    message: Message | None = None
+    is_sidechain: bool | None = None
+    advisor_model: str | None = None
+    request_ref: str | None = None
+    request_session_id: str | None = None
+    is_api_error_message: bool | None = None
+    api_error_status: int | None = None
+    # attachment
+    attachment: Attachment | None = None
+    # api-request and api-request-shape
+    shape_hash: str | None = None
+    shape: Shape | None = None
+    query_source: str | None = None
+    params: Params | None = None
+    # cost-state
+    total_cost_usd: float | None = field(default=None, name="totalCostUSD")
+    start_time: float | None = None
+    model_usage: dict[str, ModelUsage] | None = None
+
+    @property
+    def time(self) -> float:
+        return self.timestamp.timestamp() if self.timestamp else 0
+
+
+decode = Decoder(Record).decode
+decode_advice = Decoder(Advice).decode
+
+
+def decode_leniently(line: bytes) -> Record:
+    """For a line that `decode` rejects. Raises ValueError unless it is JSON."""
+    # The client cuts text in the middle of an emoji, and only the json module accepts the half that is left.
+    value = json.loads(line.decode("utf-8-sig", "replace"))
+    kind = value.get("type") if isinstance(value, dict) else None
+    try:
+        return decode(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+    except DecodeError:
+        if isinstance(kind, str) and kind not in READ_TYPES:
+            return Record(kind)
+        raise

@@ -1,0 +1,77 @@
+"""`cost`: what the advisor cost, what it would cost, and whether it paid off."""
+
+import re
+import sys
+from argparse import ArgumentParser, ArgumentTypeError
+from contextlib import suppress
+from datetime import date, datetime, time, timedelta
+
+from advisor_setup.cli.app import App
+from advisor_setup.errors import Exit, Problem
+from advisor_setup.knowledge.text import t
+
+GROUPINGS = ("day", "project", "session", "model")
+
+# Mode: the options that it takes. No mode is the summary of the history.
+_OPTIONS = {
+    "": ("by", "since"),
+    "estimate": ("model", "input-tokens", "output-tokens", "calls"),
+    "compare": ("pair", "baseline"),
+}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("mode", nargs="?", choices=("estimate", "compare"), help=t("cost.help.mode"))
+    parser.add_argument("--by", choices=GROUPINGS, help=t("cost.help.by"))
+    parser.add_argument("--since", type=_midnight, metavar="DATE", help=t("cost.help.since"))
+    estimate = parser.add_argument_group("cost estimate")
+    estimate.add_argument("--model", help=t("cost.help.model"))
+    for name in "input-tokens", "output-tokens", "calls":
+        estimate.add_argument(f"--{name}", type=_count, metavar="N", help=t(f"cost.help.{name}"))
+    compare = parser.add_argument_group("cost compare")
+    for name in _OPTIONS["compare"]:
+        compare.add_argument(
+            f"--{name}", nargs="+", action="extend", metavar="SESSION", help=t(f"cost.help.{name}")
+        )
+
+
+def run(app: App) -> Exit:
+    args = app.args
+    for mode, options in _OPTIONS.items():
+        for option in options:
+            if mode != (args.mode or "") and getattr(args, option.replace("-", "_")) is not None:
+                raise Problem(
+                    "cost.wrong-mode", Exit.USAGE, option=f"--{option}", command=f"cost {mode}".strip()
+                )
+    if args.mode == "estimate":
+        from advisor_setup.actions.cost import estimate
+
+        calls = 1 if args.calls is None else args.calls
+        return app.finish(estimate(app.machine, args.model, args.input_tokens, args.output_tokens, calls))
+    if args.mode == "compare":
+        from advisor_setup.actions.cost_compare import compare
+
+        if not (args.pair and args.baseline):
+            raise Problem("cost.compare.needs-both", Exit.USAGE)
+        return app.finish(compare(app.context, args.pair, args.baseline))
+    from advisor_setup.actions.cost_history import summarise
+
+    bar = "■" if (sys.stdout.encoding or "").startswith("utf") else "#"
+    return app.finish(summarise(app.context, args.by or "day", args.since or 0, bar))
+
+
+def _midnight(text: str) -> float:
+    """The local start of a date, or of the last so many days, today included."""
+    with suppress(ValueError, OverflowError, OSError):
+        days = re.fullmatch(r"([1-9]\d*)d", text)
+        day = date.today() - timedelta(int(days[1]) - 1) if days else date.fromisoformat(text)
+        return datetime.combine(day, time()).timestamp()
+    raise ArgumentTypeError(t("cost.bad-date"))
+
+
+def _count(text: str) -> int:
+    """50000, 50,000 or 50k."""
+    match = re.fullmatch(r"(\d{1,9}|\d{1,3}(?:[,_\s]\d{3}){1,2})([km]?)", text.strip().lower())
+    if not match:
+        raise ArgumentTypeError(t("cost.bad-count"))
+    return int(re.sub(r"\D", "", match[1])) * {"": 1, "k": 10**3, "m": 10**6}[match[2]]
