@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
+from operator import mul
 from typing import NamedTuple
 
 from advisor_setup.rules.catalog import Catalog, Model, Price
@@ -34,14 +35,8 @@ def rates(model: Model, tokens: Tokens) -> Price:
 
 def cost(model: Model, tokens: Tokens) -> float:
     """USD for one pass of a model over one prompt."""
-    price = rates(model, tokens)
-    return (
-        tokens.input * price.input
-        + tokens.output * price.output
-        + tokens.cache_read * price.cache_read
-        + tokens.write_5m * price.write_5m
-        + tokens.write_1h * price.write_1h
-    ) / MILLION
+    per_million: float = sum(map(mul, tokens, rates(model, tokens)))
+    return per_million / MILLION
 
 
 @lru_cache(maxsize=256)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from advisor_setup.rules.prices import Tokens
@@ -94,7 +95,8 @@ def judge(evidence: Evidence, since: float = 0) -> Judgement:
     steps = [(event, state) for event, state in _states(evidence.events) if event.time >= since]
     replies = [(event, state) for event, state in steps if event.kind in ("reply", "failure")]
     last, final = steps[-1] if steps else (None, None)
-    drop = next(event for event, state in steps if state == final) if final == "dropped" else None
+    dropped = [event for event, _ in takewhile(lambda step: step[1] == "dropped", reversed(steps))]
+    drop = dropped[-1] if dropped else None
     failure = replies[-1][0] if replies and replies[-1][0].kind == "failure" else None
     holds = {
         **{each.outcome: True for each in calls},
@@ -168,9 +170,14 @@ def recent_pattern(judgements: Sequence[Judgement]) -> Pattern:
         for call in errors
         if codes[call.error_code] > 1
     ]
+    carried = max((each.time for each in judgements if each.verdict == "not-called"), default=0)
     for each in judgements:
-        refused = each.failure if each.failure and each.failure.status in REFUSAL_STATUSES else None
-        named = {"dropped": each.drop, "request-failed": refused, "client-tool": each.client_tool}
-        signs += [Pattern(name, event.time) for name, event in named.items() if event]
+        rejected = each.failure if each.failure and each.failure.status in REFUSAL_STATUSES else None
+        refusals = {"dropped": each.drop, "request-failed": rejected}
+        # A later session that kept its advisor shows that a refusal is over.
+        signs += [
+            Pattern(name, event.time) for name, event in refusals.items() if event and event.time >= carried
+        ]
+        signs += [Pattern("client-tool", each.client_tool.time)] if each.client_tool else []
     active = any(each.verdict != "no-session" for each in judgements)
     return max(signs, key=lambda sign: sign.time, default=Pattern("quiet" if active else "none"))

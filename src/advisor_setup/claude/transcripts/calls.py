@@ -14,6 +14,7 @@ ADVISOR = "advisor"
 ADVISOR_PASS = "advisor_message"
 
 _RESULT = "advisor_tool_result"
+_ORDINARY = frozenset({"text", "thinking", "tool_use"})
 
 
 class Calls:
@@ -26,31 +27,31 @@ class Calls:
         self._calls: dict[str, Consultation] = {}
         self._message_of: dict[str, str | None] = {}
         self._usage: dict[str | None, Usage] = {}
-        self._strange_block = False
+        self._strange = False
 
     def take(self, record: Record) -> None:
         message = record.message
-        if message is None or isinstance(message.content, str):
+        if message is None:
+            self._strange = True
             return
-        for block in message.content:
+        for block in message.blocks:
+            if block.type in _ORDINARY:
+                continue
             if block.type == "server_tool_use" and block.name == ADVISOR and block.id:
                 self._call(block.id, record)
                 self._message_of.setdefault(block.id, message.id)
             elif block.type == _RESULT and block.tool_use_id:
                 self._calls[block.tool_use_id] = _answer(self._call(block.tool_use_id, record), block, record)
                 self._message_of[block.tool_use_id] = message.id
-            elif ADVISOR in block.type or (block.name == ADVISOR and block.type != "tool_use"):
-                self._strange_block = True
-        usage = message.usage
-        if usage and usage.iterations:
-            for each in usage.iterations:
-                if each.type == ADVISOR_PASS:
-                    self._usage[message.id] = usage
+            elif ADVISOR in block.type or block.name == ADVISOR:
+                self._strange = True
+        if message.usage and message.usage.passes(ADVISOR_PASS):
+            self._usage[message.id] = message.usage
 
     @property
     def doubtful(self) -> bool:
-        """The advisor left a trace in a form that we do not know."""
-        return self._strange_block or not self._usage.keys() <= set(self._message_of.values())
+        """A reply, or a trace of the advisor, has a form that we do not know."""
+        return self._strange or not self._usage.keys() <= set(self._message_of.values())
 
     def consultations(self, catalog: Catalog) -> list[Consultation]:
         calls = dict(self._calls)
@@ -76,8 +77,8 @@ class Calls:
 
 def _answer(call: Consultation, block: Block, record: Record) -> Consultation:
     try:
-        advice = decode_advice(block.content)
-    except (DecodeError, UnicodeError):
+        advice = decode_advice(bytes(block.content).decode(errors="replace"))
+    except DecodeError:
         advice = Advice()
     call = call._replace(wait=max(0, record.time - call.time) if call.time else None)
     if advice.type == f"{_RESULT}_error":

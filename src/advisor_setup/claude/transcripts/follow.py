@@ -56,8 +56,8 @@ class Follower:
                 if any(call.outcome != "no-result" for call in sighting.judgement.consultations)
                 or (sighting.judgement.turn_ended and path not in growing)
             ]
-            if settled:
-                return _strongest(settled)
+            if (strongest := _strongest(settled)).session:
+                return strongest
             if time.monotonic() >= deadline:
                 return None
             time.sleep(POLL_SECONDS)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from advisor_setup.claude.transcripts.calls import Calls
 from advisor_setup.claude.transcripts.locate import File, entries, files_under, subagent_folder
 from advisor_setup.claude.transcripts.reader import Reader
-from advisor_setup.claude.transcripts.records import Record, Usage
+from advisor_setup.claude.transcripts.records import LOCAL_MODEL, Message, Record, Usage
 from advisor_setup.knowledge.catalog import load_catalog
 from advisor_setup.rules import prices
 from advisor_setup.rules.catalog import Catalog
@@ -83,41 +83,30 @@ def readings(sources: Sequence[Source]) -> Iterator[Iterator[Reading]]:
 def read(source: Source) -> Reading:
     catalog = load_catalog()
     reader, calls = Reader(Path(source.file.path), usage_only=True), Calls(source.subagent)
-    # Every line of a reply repeats its usage, and the last has the final figures.
-    # Some gateways give every reply the same id; the client's own reference tells them apart.
-    replies: dict[tuple[str | None, str | None], Record] = {}
+    replies: dict[str, Reply] = {}
     cwd = client_total = None
     for record in reader:
-        if record.type == "assistant" and record.message:
+        if record.type == "assistant":
             calls.take(record)
-            if record.message.model != "<synthetic>":
-                replies[record.message.id, record.request_ref] = record
             cwd = cwd or record.cwd
+            if record.message and record.message.model != LOCAL_MODEL:
+                # Every line of a reply repeats its usage, and the last has the final figures.
+                reply = _reply(record, record.message, catalog)
+                replies[reply[0]] = reply
         elif record.type == "cost-state":
             client_total = _client_total(record) or client_total
+    consultations = [call._replace(advice="") for call in calls.consultations(catalog)]
     bill = Bill(
-        source.project,
-        source.session,
-        [
-            _reply(f"{name}{reference or ''}", record, catalog)
-            for (name, reference), record in replies.items()
-        ],
-        [call._replace(advice="") for call in calls.consultations(catalog)],
-        calls.copied,
-        client_total,
+        source.project, source.session, [*replies.values()], consultations, calls.copied, client_total
     )
-    foreign = calls.doubtful or reader.doubtful
-    return Reading(
-        bill,
-        source.file.size,
-        None if source.subagent else cwd,
-        reader.skipped + Counter(unrecognised=foreign),
-    )
+    skipped = reader.skipped + Counter(unrecognised=calls.doubtful or reader.doubtful)
+    return Reading(bill, source.file.size, None if source.subagent else cwd, skipped)
 
 
-def _reply(key: str, record: Record, catalog: Catalog) -> Reply:
-    assert record.message
-    name, usage = record.message.model or "", record.message.usage
+def _reply(record: Record, message: Message, catalog: Catalog) -> Reply:
+    # Some gateways give every reply the same id; the client's own reference tells them apart.
+    key = f"{message.id or record.time}{record.request_ref or ''}"
+    name, usage = message.model or "", message.usage
     tokens = (usage or Usage()).tokens()
     tariff = usage and prices.tariff(catalog, name, usage.inference_geo, usage.speed)
     usd = None

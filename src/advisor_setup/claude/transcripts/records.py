@@ -11,6 +11,8 @@ from advisor_setup.rules.prices import Tokens
 
 Count = Annotated[int, Meta(ge=0, le=10**15)] | None
 
+# The model on replies that the client makes up itself, such as errors.
+LOCAL_MODEL = "<synthetic>"
 READ_TYPES = frozenset({"assistant", "attachment", "api-request", "api-request-shape", "cost-state"})
 
 
@@ -75,6 +77,10 @@ class Message(Struct, gc=False):
     model: str | None = None
     stop_reason: str | None = None
     usage: Usage | None = None
+
+    @property
+    def blocks(self) -> list[Block]:
+        return [] if isinstance(self.content, str) else self.content
 
 
 class Attachment(Struct, gc=False):

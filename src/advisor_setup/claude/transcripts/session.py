@@ -7,7 +7,7 @@ from pathlib import Path
 from advisor_setup.claude.transcripts.calls import ADVISOR, Calls
 from advisor_setup.claude.transcripts.locate import files_under, subagent_folder
 from advisor_setup.claude.transcripts.reader import Reader
-from advisor_setup.claude.transcripts.records import READ_TYPES, Block, Record
+from advisor_setup.claude.transcripts.records import LOCAL_MODEL, READ_TYPES, Block, Record
 from advisor_setup.knowledge.catalog import load_catalog
 from advisor_setup.rules.verdict import Event, Evidence, refusal_cause
 
@@ -86,7 +86,7 @@ class Session:
 
     def _events_of(self, record: Record) -> Iterator[Event]:
         time, message, attachment = record.time, record.message, record.attachment
-        blocks = message.content if message and isinstance(message.content, list) else []
+        blocks = message.blocks if message else []
         match record.type:
             case "attachment" if attachment and attachment.type == "advisor_tool":
                 if attachment.available:
@@ -102,7 +102,7 @@ class Session:
                 yield Event(time, "request" if self._shapes[record.shape_hash] else "bare-request", who)
             case "assistant" if record.is_api_error_message:
                 yield Event(time, "failure", refusal_cause(_text(blocks)), record.api_error_status)
-            case "assistant" if message and message.model != "<synthetic>":
+            case "assistant" if message and message.model != LOCAL_MODEL:
                 yield Event(time, "reply")
                 if any(block.type == "tool_use" and block.name == ADVISOR for block in blocks):
                     yield Event(time, "client-tool")

@@ -1,0 +1,166 @@
+import os
+import runpy
+from pathlib import Path
+
+import pytest
+
+from advisor_setup.claude.transcripts import history
+from support.transcripts import (
+    EXPECTED,
+    NOON,
+    advisor_pass,
+    append,
+    call_blocks,
+    consultation,
+    failed,
+    install,
+    reply,
+)
+from support.world import USER
+
+DAY = 86_400
+
+
+def cost(world, *options):
+    return world.run("cost", "--json", *options).json
+
+
+def client_total(usd, tokens, started=NOON):
+    usage = {"any": {"inputTokens": tokens}}
+    return {"type": "cost-state", "totalCostUSD": usd, "startTime": started * 1000, "modelUsage": usage}
+
+
+@pytest.mark.parametrize("scenario", EXPECTED)
+def test_recorded_histories(world, scenario):
+    expected = EXPECTED[scenario]
+    install(world, scenario)
+    found = cost(world)
+    assert found["consultations"] == expected["consultations"]
+    for key in "input_tokens", "output_tokens", "cost_usd":
+        assert found["advisor"][key] == pytest.approx(expected[f"advisor_{key}"])
+    assert found["advisor"]["unpriced"] == expected["answered_without_usage"]
+    assert found["unattributed_usd"] >= expected.get("advisor_cost_only_in_cost_state_usd", 0)
+    if "client_total_cost_usd" in expected:
+        assert found["total_usd"] == pytest.approx(expected["client_total_cost_usd"], abs=1e-6)
+    assert "{" not in world.run("cost").text + world.run("cost", "--lang", "fr").text
+
+
+@pytest.mark.parametrize("parallel_bytes", [0, history.PARALLEL_BYTES], ids=["several-cores", "one-core"])
+def test_a_synthetic_history_adds_up_exactly(world, monkeypatch, parallel_bytes):
+    monkeypatch.setattr(history, "PARALLEL_BYTES", parallel_bytes)
+    write_history = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/history.py"))["write_history"]
+    truth = write_history(world.home / ".claude", 12, seed=2)
+    found = cost(world)
+    assert found["consultations"] == truth["consultations"]
+    for role in "advisor", "main":
+        assert {key: found[role][key] for key in truth[role]} == pytest.approx(truth[role], abs=1e-6)
+
+
+def test_groups_and_since(world):
+    append(world, *consultation("a", at=NOON - 3 * DAY), *reply("b"), session="one")
+    append(world, *consultation("c"), session="one/subagents/agent-1")
+    lines = [{**line, "cwd": "/srv/api"} for line in consultation("d", failed("overloaded"))]
+    append(world, *lines, session="two", folder=world.home / ".claude/projects/-srv-api")
+
+    def groups(*options):
+        found = cost(world, *options)["groups"]
+        return [(each["key"], each["advisor"]["cost_usd"], each["main"]["cost_usd"]) for each in found]
+
+    assert [group[1:] for group in groups()] == [(0.24, 0.009), (0.24, 0.003)]
+    assert groups("--by", "session") == [("one", 0.48, 0.009), ("two", 0, 0.003)]
+    assert groups("--by", "project")[1] == ("/srv/api", 0, 0.003)
+    assert groups("--by", "model")[:2] == [("claude-opus-5-5", 0.48, 0), ("claude-sonnet-5-5", 0, 0.012)]
+    assert groups("--by", "session", "--since", "2026-12-14") == [("one", 0.24, 0.006), ("two", 0, 0.003)]
+    assert cost(world)["subagents"] == {"consultations": 1, "cost_usd": 0.24}
+
+
+def test_a_forks_copies_count_for_the_original_even_if_that_changed_later(world):
+    original = install(world, "fork")
+    os.utime(original, (2**32, 2**32))
+    found = {each["key"]: each["advisor"]["cost_usd"] for each in cost(world, "--by", "session")["groups"]}
+    assert (found.pop(original.stem), *found.values()) == (0.24, 0.26)
+
+
+def test_the_most_complete_copy_of_a_call_counts(world):
+    os.utime(append(world, *reply("a", call_blocks("a")[:1]), session="cut"), (NOON, NOON))
+    append(world, *consultation("a"), session="whole")
+    assert cost(world)["consultations"] == {"reviewed": 1, "declined": 0, "unavailable": 0, "no_result": 0}
+
+
+def test_what_a_fork_inherits_is_unattributed_once(world):
+    append(world, *reply("a"), client_total(1.003, 9000), session="original")
+    append(world, *reply("a"), *reply("b"), client_total(1.006, 10_100), session="fork")
+    assert cost(world)["unattributed_usd"] == 1
+
+
+def test_an_old_clients_other_prices_are_not_unattributed(world):
+    append(world, *reply("a"), client_total(0.0075, 1100))
+    assert cost(world)["unattributed_usd"] == 0
+
+
+def test_cache_writes_and_the_regional_multiplier(world):
+    writes = {"cache_creation_input_tokens": 30_000, "cache_creation": {"ephemeral_1h_input_tokens": 10_000}}
+    append(world, *consultation("a", iterations=[advisor_pass(**writes)], inference_geo="us"))
+    assert cost(world)["advisor"]["cost_usd"] == pytest.approx((0.24 + 0.1 + 0.08) * 1.1)
+
+
+def test_unknown_models_are_unpriced_and_never_free(world):
+    append(world, *consultation("a", model="glm-9", iterations=[advisor_pass(model="claude-opus-9")]))
+    found = cost(world)
+    assert (found["advisor"]["unpriced"], found["main"]["unpriced"]) == (1, 1)
+    assert "Advisor unpriced Main model unpriced" in world.run("cost").text
+    append(world, *consultation("b"))
+    assert "Advisor at least $0.24" in world.run("cost").text
+
+
+def test_no_history(world):
+    run = world.run("cost")
+    assert (run.code, cost(world)["total_usd"]) == (0, 0)
+    assert "No Claude Code usage" in run.text
+
+
+def test_an_estimate_shows_its_arithmetic(world):
+    text = world.run("cost", "estimate", "--model", "opus", "--input-tokens", "50k", "--calls", "3").text
+    assert "50,000 × $4.00 per million = $0.20" in text
+    assert "3 × $0.24 = $0.72" in text
+
+
+def test_an_estimate_defaults_to_the_users_advisor_and_size(world):
+    keys = ("model", "input_basis", "cost_usd")
+    assert [cost(world, "estimate")[key] for key in keys] == ["claude-opus-5-6", "example", 0.24]
+    world.write(USER, {"advisorModel": "fable"})
+    append(world, *reply("a", input_tokens=100_000))
+    assert [cost(world, "estimate")[key] for key in keys] == ["claude-fable-5-2", "history", 0.88]
+
+
+def test_compare_counts_failures_retries_and_subagents(world):
+    append(world, *consultation("a", failed("overloaded")), session="try-1")
+    append(world, *reply("b"), client_total(0.346, 99_000), session="try-2")
+    append(world, *consultation("c"), session="try-2/subagents/agent-1")
+    append(world, *reply("d", model="claude-opus-5-5", input_tokens=99_500), session="alone")
+    options = ("compare", "--pair", "try-1", "try-2", "try-2", "--baseline", "alone")
+    found = cost(world, *options)
+    assert (found["cheaper"], found["pair"]["total_usd"], found["difference_usd"]) == ("pair", 0.349, -0.051)
+    assert "The pair cost $0.05 less" in world.run("cost", *options).text
+    append(world, *reply("e", model="glm-9"), session="alone")
+    assert (cost(world, *options)["cheaper"], world.run("cost", *options).code) == ("unknown", 3)
+
+
+@pytest.mark.parametrize(
+    ("options", "code", "message"),
+    [
+        ("--since last-week", 2, "expected a date"),
+        ("--since 99999999999d", 2, "expected a date"),
+        ("--calls 2", 2, "`advisor-setup cost estimate` only"),
+        ("estimate --calls 1.5", 2, "expected a whole number"),
+        ("estimate --model gpt-5", 3, "price of `gpt-5` is not known"),
+        ("compare --pair session", 2, "both sides"),
+        ("compare --pair session --baseline session", 2, "is on both sides"),
+        ("compare --pair session --baseline lost", 2, "No transcript has"),
+    ],
+)
+def test_bad_input(world, options, code, message):
+    append(world, *reply("a"))
+    run = world.run("cost", *options.split())
+    assert run.code == code
+    assert message in run.text
