@@ -1,5 +1,4 @@
 import os
-import socket
 from pathlib import Path
 
 import pytest
@@ -35,24 +34,11 @@ def client_binary():
     path = os.environ.get("ADVISOR_SETUP_TEST_CLIENT")
     if not path:
         pytest.skip("ADVISOR_SETUP_TEST_CLIENT does not name a Claude Code binary")
-    # The real client reads the machine's own policy folder and calls home, whatever we pass it.
-    if [name for _, name in socket.if_nameindex()] != ["lo"] or not os.path.ismount("/etc/claude-code"):
-        pytest.fail("the real client runs only under .ci/sandbox")
     return Path(path)
 
 
 @pytest.fixture
 def real_world(world, standin, client_binary):
     """A world whose `claude` is the real client, routed to the stand-in."""
-    world.remove_client()
-    (world.root / "bin/claude").symlink_to(client_binary)
-    (world.root / "tmp").mkdir()
-    world.env |= {
-        "PATH": f"{world.root / 'bin'}:/usr/bin:/bin",
-        "TMPDIR": str(world.root / "tmp"),
-        "ANTHROPIC_BASE_URL": standin.url,
-        "HTTPS_PROXY": standin.url,
-        "NO_PROXY": "127.0.0.1",
-        "DISABLE_AUTOUPDATER": "1",
-    }
+    world.real_client(client_binary, standin)
     return world

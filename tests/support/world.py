@@ -2,6 +2,8 @@
 
 import io
 import json
+import os
+import socket
 import subprocess
 import sys
 from contextlib import redirect_stderr, redirect_stdout
@@ -85,6 +87,22 @@ class World:
         text = f'#!/bin/sh\n[ "$1" = --version ] && echo "{version} (Claude Code)" && exit\n{script}\n'
         self.write("bin/claude", text).chmod(0o755)
 
+    def real_client(self, binary, standin):
+        # It reads the machine's own policy folder and calls home, whatever we pass it.
+        if [name for _, name in socket.if_nameindex()] != ["lo"] or not os.path.ismount("/etc/claude-code"):
+            raise RuntimeError("the real client runs only under .ci/sandbox")
+        self.remove_client()
+        (self.root / "bin/claude").symlink_to(Path(binary).resolve())
+        (self.root / "tmp").mkdir()
+        self.env |= {
+            "PATH": f"{self.root / 'bin'}:/usr/bin:/bin",
+            "TMPDIR": str(self.root / "tmp"),
+            "ANTHROPIC_BASE_URL": standin.url,
+            "HTTPS_PROXY": standin.url,
+            "NO_PROXY": "127.0.0.1",
+            "DISABLE_AUTOUPDATER": "1",
+        }
+
     def remove_client(self):
         (self.root / "bin/claude").unlink(missing_ok=True)
 
@@ -110,6 +128,12 @@ class World:
             except SystemExit as stop:
                 code = stop.code
         return Run(code, out.getvalue(), err.getvalue())
+
+    def setup(self, *options, **answers):
+        """The walkthrough, unattended."""
+        answers = {"task": "hard-decisions", **answers}
+        given = (f"--answer={key.replace('_', '-')}={value}" for key, value in answers.items())
+        return self.run("setup", *given, *options)
 
     def argv(self, *args):
         return [sys.executable, "-c", _LAUNCHER, str(self.root / "system"), *map(str, args)]

@@ -2,8 +2,8 @@
 
 from advisor_setup.actions.base import Context, Facts, Result, yes_no
 from advisor_setup.actions.examine import Examiner
-from advisor_setup.actions.report import finding_blocks, findings_data, summary
-from advisor_setup.blocks import Block, Choice, Fields, Gap, Heading, Line
+from advisor_setup.actions.report import finding_blocks, summary
+from advisor_setup.blocks import Choice, Fields, Gap, Heading, Line
 from advisor_setup.knowledge.text import dollars, find, t
 from advisor_setup.rules.checks.gate import opt_in
 from advisor_setup.rules.diagnosis import diagnose
@@ -51,7 +51,6 @@ def assess(context: Context, facts: Facts) -> Result:
         for key, (main, advisor) in pairs.items()
     ]
     choices += [Choice(key, t(f"setup.{key}.label"), t(f"setup.{key}.hint")) for key in ("pinned", "other")]
-    mains = (resolve(snapshot, model.id) for model in ranked_models(snapshot))
     return Result(
         facts={
             "snapshot": snapshot,
@@ -62,9 +61,14 @@ def assess(context: Context, facts: Facts) -> Result:
             "allows-a-model": yes_no(strongest_allowed(snapshot)),
             "pairs": choices,
             "first-pair": choices[0].id,
-            "main-models": [_priced(main) for main in mains if advisors_for(snapshot, main)],
         }
     )
+
+
+def list_main_models(context: Context, facts: Facts) -> Result:
+    snapshot: Snapshot = facts["snapshot"]
+    mains = (resolve(snapshot, model.id) for model in ranked_models(snapshot))
+    return Result(facts={"main-models": [_priced(main) for main in mains if advisors_for(snapshot, main)]})
 
 
 def list_advisors(context: Context, facts: Facts) -> Result:
@@ -80,23 +84,24 @@ def recommend(context: Context, facts: Facts) -> Result:
     reason = t(f"setup.reasons.{approach}")
     if why != "fits":
         reason = f"{t(f'setup.why.{why}')} {reason}"
-    blocks: list[Block] = [
-        Heading(t("setup.recommended", approach=t(f"setup.names.{approach}"))),
-        Line(reason),
-    ]
     others = [
-        other
+        (t(f"setup.not.{other}"), t(f"setup.why-not.{other}"))
         for other in APPROACHES
-        if other not in (approach, "none") and not (forced and other == "advisor")
+        if other not in (approach, "none", "advisor" if forced else "")
     ]
-    rows = [(t(f"setup.not.{other}"), t(f"setup.why-not.{other}")) for other in others]
-    blocks += [
-        Fields(rows),
-        *finding_blocks(context, evidence if why not in ("retired", "no-flag") else []),
-        Gap(),
-    ]
-    data = {"recommendation": approach, "reason": reason, "command": None, "settings": None}
-    return Result(blocks, {**data, "findings": findings_data(context, evidence)}, {"cited": evidence})
+    saved = [] if approach == "advisor" else diagnose(facts["snapshot"]).lingering
+    # The flow has explained these two in its own words.
+    shown = saved if why in ("retired", "no-flag") else [*evidence, *saved]
+    title = t("setup.recommended", approach=t(f"setup.names.{approach}"))
+    return Result(
+        [Heading(title), Line(reason), Fields(others), *finding_blocks(context, shown), Gap()],
+        {"recommendation": approach, "reason": reason, "command": None, "settings": None, "findings": []},
+        {
+            "cited": evidence,
+            "shown": [*facts["shown"], *((found.id, found.source) for found in saved)],
+            "saved-advisor": yes_no(any(not found.is_managed for found in saved)),
+        },
+    )
 
 
 def _obstacle(blockers: list[Finding], *, has_pair: bool) -> tuple[str, list[Finding]]:

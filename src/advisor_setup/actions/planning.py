@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from advisor_setup.actions.base import Context, Facts, Proposal, Result, yes_no
+from advisor_setup.actions.base import Context, Facts, Proposal, Result
 from advisor_setup.actions.cost import estimate_blocks
 from advisor_setup.actions.editing import propose
 from advisor_setup.actions.examine import Examiner
@@ -75,7 +75,6 @@ def plan(context: Context, facts: Facts) -> Result:
             "diagnosis": diagnosis,
             "offered": (),
             "plan-state": "blocked" if blocked else "to-save" if chosen.changes else "ready",
-            "saved-advisor": yes_no(any(found.id == "saved-advisor-stays-on" for found in findings)),
             "remedies": [
                 Choice(key, t(f"setup.remedies.{key}.label"), t(f"setup.remedies.{key}.hint"))
                 for key, possible in remedies.items()
@@ -180,10 +179,7 @@ def _findings(diagnosis: Diagnosis, values: dict[str, str], facts: Facts) -> Ite
     for found in diagnosis.findings:
         if found.id in _GENERAL_FINDINGS:
             yield found._replace(severity="warning") if found.id == "settings-file-dropped" else found
-    # An advisor too weak for the main model is still consulted by subagents.
-    advisor = diagnosis.pair.advisor
-    if advisor and all(found.id == "advisor-weaker-than-main" for found in diagnosis.blockers):
-        yield finding("saved-advisor-stays-on", advisor.setting, advisor=advisor.name)
+    yield from diagnosis.lingering
 
 
 def _overridden(diagnosis: Diagnosis, values: dict[str, str]) -> Iterator[Finding]:

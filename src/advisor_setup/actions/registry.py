@@ -38,15 +38,16 @@ ACTIONS = {
         {
             "obstacle": ("none", "provider", "policy", "allowlist", "retired", "no-flag"),
             **dict.fromkeys(("can-opt-in", "allows-opusplan", "allows-a-model"), _YES_NO),
-            **dict.fromkeys(("pairs", "first-pair", "main-models"), _ANY),
+            **dict.fromkeys(("pairs", "first-pair"), _ANY),
         },
         ["examiner"],
     ),
+    "list-main-models": Entry("advise.list_main_models", {"main-models": _ANY}, ["snapshot"]),
     "list-advisors": Entry("advise.list_advisors", {"advisor-models": _ANY}, ["snapshot", "main-model"]),
-    "recommend": Entry("advise.recommend", needs=["obstacle", "approach", "why"]),
-    "plan": Entry(
-        "planning.plan", {**_PLAN_STATE, "saved-advisor": _YES_NO, "remedies": _ANY}, ["cited", "shown"]
+    "recommend": Entry(
+        "advise.recommend", {"saved-advisor": _YES_NO}, ["obstacle", "approach", "why", "shown"]
     ),
+    "plan": Entry("planning.plan", {**_PLAN_STATE, "remedies": _ANY}, ["cited"]),
     "apply": Entry("planning.save", {"saved": ("yes", "unchanged")}, ["plan"]),
     "snippet": Entry("planning.snippet", needs=["plan"]),
     "present": Entry("planning.present", _PLAN_STATE, ["plan"]),

@@ -16,7 +16,7 @@ from advisor_setup.claude.project import is_trusted, local_settings_root, projec
 from advisor_setup.knowledge.catalog import load_catalog
 from advisor_setup.rules import variables as var
 from advisor_setup.rules.launch import Launch, parse_launch
-from advisor_setup.rules.snapshot import Fault, Layer, Snapshot, Source
+from advisor_setup.rules.snapshot import Fault, KeyPath, Layer, Snapshot, Source
 
 SETTINGS = ".claude/settings.json"
 LOCAL_SETTINGS = ".claude/settings.local.json"
@@ -92,7 +92,14 @@ def _state(machine: Machine) -> Layer:
     moved = machine.env.get(var.CONFIG_DIR)
     legacy = (machine.cwd / moved if moved else machine.home / ".claude") / ".config.json"
     path = (machine.cwd / moved if moved else machine.home) / ".claude.json"
-    return _read("state", legacy) or _read("state", path) or Layer("state", path, {})
+    path = legacy if os.path.exists(legacy) else path
+
+    def locate(keys: KeyPath) -> Source:
+        # The client rewrites this file whenever it starts, so its lines are looked up afresh.
+        current = _read("state", path)
+        return current.source(keys) if current else Source("state", path)
+
+    return (_read("state", path) or Layer("state", path, {}))._replace(locate=locate)
 
 
 def _redirecting_layer(machine: Machine, folder: Path) -> Layer | None:

@@ -18,12 +18,16 @@ if TYPE_CHECKING:
     from advisor_setup.ui.prompts import Prompter
 
 
+def has_terminal() -> bool:
+    return all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stderr))
+
+
 class App:
     def __init__(self, args: Namespace, machine: Machine, screen: Screen) -> None:
         self.args = args
         self.machine = machine
         self.screen = screen
-        self.interactive = not (args.json or args.no_input) and sys.stdin.isatty() and sys.stderr.isatty()
+        self.interactive = not (args.json or args.no_input) and has_terminal()
         self.context = Context(
             machine=machine,
             shell=args.shell or detect_shell(machine.env, machine.platform),

@@ -56,7 +56,13 @@ def parse(argv: Sequence[str], env: Mapping[str, str]) -> argparse.Namespace:
         raise _unknown_command(rest[0])
     others = list(argv)
     others.remove(rest[0])
-    return _command_parser(rest[0]).parse_args(others)
+    parser = _command_parser(rest[0])
+    if rest[0] != "docs":
+        return parser.parse_args(others)
+    # Any text is a query, even one that looks like an option.
+    args, leftovers = parser.parse_known_args(others)
+    args.query += leftovers
+    return args
 
 
 def use_team_folder(folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""The product's sentences. `t("area.key")` reads `key` in content/<language>/strings/area.toml."""
+"""The product's sentences. The key `area.name` is `name` in content/<language>/strings/area.toml."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -25,10 +25,13 @@ def fill(template: str, params: Mapping[str, object]) -> str:
 
 def find(key: str) -> str | None:
     area, _, name = key.partition(".")
-    for folder in library.current().folders("strings"):
-        if (text := strings_in(folder / f"{area}.toml").get(name)) is not None:
-            return text
-    return None
+    return _area(library.current(), area).get(name)
+
+
+@cache
+def _area(source: library.Library, area: str) -> dict[str, str]:
+    tables = (strings_in(folder / f"{area}.toml") for folder in reversed(source.folders("strings")))
+    return {key: text for table in tables for key, text in table.items()}
 
 
 @cache

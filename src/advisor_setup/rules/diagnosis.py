@@ -55,6 +55,14 @@ class Diagnosis(NamedTuple):
     def blockers(self) -> list[Finding]:
         return [found for found in self.findings if found.blocks]
 
+    @property
+    def lingering(self) -> list[Finding]:
+        """A saved advisor, for someone who does not want one. Subagents consult even one that is too weak."""
+        advisor = self.pair.advisor
+        if advisor and all(found.id == "advisor-weaker-than-main" for found in self.blockers):
+            return [finding("saved-advisor-stays-on", advisor.setting, advisor=advisor.name)]
+        return []
+
 
 def diagnose(snapshot: Snapshot, answer: Answer | str = "static") -> Diagnosis:
     """`answer` is the client's answer, or the reason that there is none."""

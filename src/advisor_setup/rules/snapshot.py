@@ -37,6 +37,11 @@ class Fault(NamedTuple):
     key: str | None = None
     detail: str = ""
 
+    @property
+    def is_ours(self) -> bool:
+        """It is past one of our limits, and the client may well load it."""
+        return self.reason in ("too-large", "too-deep")
+
 
 class Layer(NamedTuple):
     """One place that holds settings."""

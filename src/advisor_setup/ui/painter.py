@@ -1,5 +1,7 @@
 """Draws blocks with rich, in the terminal's own sixteen colours so that any background works."""
 
+import re
+import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TextIO
@@ -31,6 +33,9 @@ class _Console(Console):
 class Painter:
     def __init__(self, stream: TextIO, env: Mapping[str, str]) -> None:
         self.console = _Console(file=stream, markup=False, emoji=False, highlight=False, _environ=env)
+        if self.console.is_dumb_terminal:
+            # rich would assume 80 columns.
+            self.console.size = shutil.get_terminal_size()
         self.unicode = self.console.encoding.startswith("utf")
         self._after_gap = True
 
@@ -115,10 +120,9 @@ def _prose(text: str, style: str = "") -> Text:
 
 
 def _breaks(text: str, width: int) -> Iterator[int]:
-    """Where lines start. A no-break space, as French puts before a colon, is not a place to break."""
-    start = position = 0
-    for word in text.split(" "):
-        if position > start and position + len(word) - start > width:
-            start = position
+    """Where lines start: never inside a code span that fits, nor at the no-break space that French uses."""
+    start = 0
+    for word in re.finditer(rf"(?:(?<![^ (])`[^`]{{1,{width - 4}}}`|[^ ])+", text):
+        if word.start() > start and word.end() - start > width:
+            start = word.start()
             yield start
-        position += len(word) + 1

@@ -15,9 +15,7 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
     for layer in snapshot.layers:
         if not (fault := layer.fault) or not snapshot.launch.loads(layer.scope):
             continue
-        if fault.reason in ("too-large", "too-deep") or (
-            fault.reason == "unreadable" and layer.scope in _FATAL
-        ):
+        if fault.is_ours or (fault.reason == "unreadable" and layer.scope in _FATAL):
             found = finding("source-unreadable", fault=fault)._replace(certain=False)
         elif layer.scope in _FATAL:
             found = finding(_FATAL[layer.scope], fault=fault)

@@ -29,7 +29,8 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
         if cleared:
             yield _with_suggestion(snapshot, main, cleared, finding("advisor-cleared", cleared))
         else:
-            yield finding("no-advisor-configured")
+            unchecked = any(layer.fault and layer.fault.is_ours for layer in snapshot.layers)
+            yield finding("no-advisor-configured")._replace(certain=not unchecked)
         return
     refused = list(_refused(snapshot, main, advisor))
     yield from refused

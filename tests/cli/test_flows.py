@@ -1,0 +1,125 @@
+import codecs
+import json
+from pathlib import Path
+
+import pytest
+
+from support.standin import error
+
+DOCS = Path(__file__).parents[2] / "docs"
+END = '[nodes.done]\ntype = "end"\nquiet = true\n'
+
+
+def team(world, text, name="mine.toml"):
+    return world.write(f"team/{name}", text).parent
+
+
+def test_our_flows_are_sound(world):
+    assert world.run("flows", "check", "--json").json == {"problems": []}
+
+
+@pytest.mark.parametrize(
+    ("start", "kind"),
+    [
+        ('type = "action"\nrun = "inspect"\nnext = "nowhere"', "dangling"),
+        ('type = "end"\nquiet = true', "unreachable"),
+        ('type = "action"\nrun = "inspect"\nnext = "start"', "dead-end"),
+        ('type = "action"\nrun = "os-system"\nnext = "done"', "unknown-action"),
+        ('type = "call"\nflow = "absent"\nnext = "done"', "unknown-flow"),
+        ('type = "show"\nnext = "done"', "missing-text"),
+        ('type = "show"\npage = "absent"\nnext = "done"', "unknown-page"),
+        ('type = "ask"\nchoices = ["a"]\ndefault = "b"\nnext = "done"', "unknown-choice"),
+        (
+            'type = "branch"\ncases = [{ when = { tsak = "a" }, go = "done" }]\ndefault = "done"',
+            "unknown-fact",
+        ),
+        (
+            'type = "branch"\ncases = [{ when = { task = "shrot" }, go = "done" }]\ndefault = "done"',
+            "unknown-value",
+        ),
+    ],
+)
+def test_check_names_the_file_and_node_of_each_flaw(world, start, kind):
+    run = world.run("flows", "check", team(world, f"[nodes.start]\n{start}\n{END}"), "--json")
+    problem = next(problem for problem in run.json["problems"] if problem["id"] == kind)
+    assert run.code == 1
+    assert problem["file"].endswith("mine.toml")
+    assert problem["node"] == ("done" if kind == "unreachable" else "start")
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        ("[nodes.start\n", "line 1"),
+        ('[nodes.start]\ntype = "shell"\n', "nodes.start: `type` must be"),
+        ('[nodes.start]\ntype = "action"\nnext = "a"\n', "nodes.start.run: this key is required"),
+        ('[nodes.start]\ntype = "end"\ncolour = 1\n', "nodes.start.colour: there is no such key"),
+        (END.encode("utf-16"), "not UTF-8"),
+        ("#" * 1_000_001, "limit of 1 MB"),
+        ("a = " + "[" * 5000, "not valid TOML"),
+        ('[nodes.start]\ntype = "action"\nrun = "eval"\nnext = "start"\n', "no action `eval`"),
+    ],
+    ids=range(8),
+)
+def test_a_bad_flow_file_stops_the_wizard_with_its_place(world, content, said):
+    run = world.setup("--flows", team(world, content))
+    assert (run.code, run.out) == (2, "")
+    assert "mine.toml" in run.text
+    assert said in run.text
+
+
+def test_a_flow_saved_by_windows_is_the_same_flow(world):
+    text = f'start = "done"\t# été\n{END}'.replace("\n", "\r\n")
+    assert world.run("flows", "check", team(world, codecs.BOM_UTF8 + text.encode())).code == 0
+
+
+def test_an_action_before_its_facts_is_a_message(world):
+    folder = team(world, f'[nodes.start]\ntype = "action"\nrun = "apply"\nnext = "done"\n{END}')
+    run = world.run("flows", "run", "mine", "--flows", folder)
+    assert run.code == 2
+    assert "needs the fact `plan`" in run.text
+
+
+def test_a_teams_flow_cannot_write_without_a_yes(world):
+    path = world.write("home/.claude/settings.json", '{"advisorModel": "opus"}')
+    folder = team(world, f'[nodes.start]\ntype = "action"\nrun = "turn-off"\nnext = "done"\n{END}')
+    assert world.run("flows", "run", "mine", "--flows", folder, "--json").json["consent"] == "missing"
+    assert path.read_text() == '{"advisorModel": "opus"}'
+
+
+def test_a_teams_text_reaches_no_object(world):
+    folder = team(
+        world, '[nodes.start]\ntype = "action"\nrun = "inspect"\nnext = "done"\n[nodes.done]\ntype = "end"'
+    )
+    text = "{examiner} {examiner.client.env} {detected-route}"
+    world.write("team/en/strings/flow-mine.toml", f'done.text = "{text}"')
+    assert (
+        "{examiner} {examiner.client.env} direct" in world.run("flows", "run", "mine", "--flows", folder).text
+    )
+
+
+def test_the_current_folder_is_never_searched_for_flows(world):
+    for name in "project/setup.toml", "project/flows/setup.toml":
+        world.write(name, "broken [")
+    assert world.setup().code == 0
+
+
+def test_the_documented_team_example(world, standin):
+    example = DOCS / "team-example"
+    standin.answer = lambda request: error(
+        400, "Unexpected value(s) `advisor-tool-2026-03-01` for the header"
+    )
+    world.env["ANTHROPIC_BASE_URL"] = standin.url
+    assert world.run("flows", "check", example).code == 0
+    run = world.setup("--flows", example, "--yes", probe="yes")
+    assert "to the platform team, and quote `rejects-header`" in run.text
+    assert "claude --model opusplan" in run.text
+    found = world.run("docs", "--json", "--flows", example, "whom to ask about the VPN gateway").json[
+        "results"
+    ]
+    assert found[0]["id"] == "example-gateway"
+
+
+def test_the_published_schema_and_diagram_are_current(world):
+    assert world.run("flows", "schema").json == json.loads((DOCS / "flow.schema.json").read_text())
+    assert world.run("flows", "graph", "verify").out in (DOCS / "flows.md").read_text()

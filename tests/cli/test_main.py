@@ -1,0 +1,99 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from advisor_setup import __version__
+from advisor_setup.cli.arguments import COMMANDS
+
+
+@pytest.mark.parametrize(
+    ("language", "usage", "examples"), [("en", "usage: ", "examples:"), ("fr", "utilisation", "exemples")]
+)
+@pytest.mark.parametrize("command", ["", *COMMANDS])
+def test_every_help_has_examples(world, command, language, usage, examples):
+    run = world.run("--lang", language, *command.split(), "--help")
+    assert run.code == 0
+    assert run.out.startswith(usage)
+    assert f"\n{examples}" in run.out
+
+
+def test_python_dash_m_and_version(world):
+    done = subprocess.run(
+        [sys.executable, "-m", "advisor_setup", "--version"], env=world.env, capture_output=True
+    )
+    assert done.stdout.decode().strip() == f"advisor-setup {__version__}"
+
+
+@pytest.mark.parametrize(
+    ("args", "said"),
+    [
+        (["docter"], "Did you mean `advisor-setup doctor`?"),
+        (["zzz"], "There is no command `zzz`"),
+        (["doctor", "--statc"], "unrecognized arguments: --statc See `advisor-setup doctor --help`."),
+        (["--lang", "fr", "doctor", "--statc"], "arguments inconnus"),
+        (["--lang", "xx"], "invalid choice"),
+        (["--flows", "absent"], "absent is not a folder"),
+        (["flows", "graph", "absent"], "Name one of these flows"),
+    ],
+)
+def test_a_slip_is_a_usage_error(world, args, said):
+    run = world.run(*args)
+    assert (run.code, run.out) == (2, "")
+    assert said in run.text
+
+
+def test_an_error_is_json_too(world):
+    assert world.run("--json").json["error"]["id"] == "no-answer"
+
+
+def test_a_query_may_look_like_an_option(world):
+    assert (
+        world.run("docs", "--subagents", "--json", "haiku").json["results"][0]["id"] == "subagents-flag-myth"
+    )
+
+
+def test_the_locale_is_used_and_lang_beats_it(world):
+    world.env["LANG"] = "fr_FR.UTF-8"
+    assert "Le conseiller est inactif" in world.run("doctor").text
+    assert "The advisor is off" in world.run("doctor", "--lang", "en").text
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252", "cp437"])
+def test_a_console_that_is_not_utf8(world, encoding):
+    world.env["PYTHONIOENCODING"] = encoding
+    run = world.spawn("doctor", "--lang", "fr", encoding=encoding)
+    assert (run.code, run.err) == (1, "")
+    assert run.out.startswith("x Le conseiller est inactif")
+
+
+@pytest.mark.parametrize("args", [["doctor"], ["docs", "turn-off"], ["flows", "graph"], ["doctor", "--json"]])
+def test_a_closed_pipe_is_quiet(world, args):
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(
+        world.argv(*args), env=world.env, cwd=world.cwd, stdout=writer, stderr=subprocess.PIPE
+    )
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (141, b"")
+
+
+@pytest.mark.parametrize(
+    ("line", "completion"), [("advisor-setup trou", "troubleshoot"), ("advisor-setup docs turn", "turn-off")]
+)
+def test_completion(world, line, completion):
+    output = world.root / "completions"
+    world.env |= {"_ARGCOMPLETE": "1", "COMP_LINE": line, "COMP_POINT": str(len(line))}
+    world.env["_ARGCOMPLETE_STDOUT_FILENAME"] = str(output)
+    world.spawn()
+    assert output.read_text().strip() == completion
+    assert "complete" in world.run("completion", "--shell", "fish").out
+
+
+def test_light_commands_load_no_heavy_library(world):
+    world.env["PYTHONPROFILEIMPORTTIME"] = "1"
+    for args in ["docs", "turn off"], ["doctor", "--json"]:
+        loaded = {line.rpartition("| ")[2].strip() for line in world.spawn(*args).err.splitlines()}
+        assert "advisor_setup.cli.main" in loaded
+        assert not loaded & {"pydantic", "questionary", "rich", "httpx2"}

@@ -1,0 +1,86 @@
+"""The real program in a pseudo-terminal."""
+
+import re
+
+import pytest
+
+from support.terminal import CTRL_C, DOWN, ENTER, ESCAPE, Terminal
+from support.world import USER
+
+COMMAND = "claude --model sonnet --advisor opus"
+
+
+def start(world, *args, columns=80, **env):
+    return Terminal(world.argv("setup", "--static", *args), world.env | env, world.cwd, columns)
+
+
+@pytest.mark.parametrize(
+    ("language", "columns", "last"), [("en", 80, "What next?"), ("fr", 60, "Et ensuite")]
+)
+def test_five_answers_reach_the_command(world, language, columns, last):
+    with start(world, "--lang", language, columns=columns) as terminal:
+        for step in range(1, 6):
+            terminal.answer(f"[{step}/5]")
+        terminal.wait_for(last)
+        assert COMMAND in terminal.lines
+        terminal.answer(last, DOWN * 3 + ENTER)
+        assert terminal.finish() == 0
+
+
+def test_back_then_save_with_a_diff(world):
+    with start(world) as terminal:
+        terminal.answer("[1/5]")
+        terminal.answer("[2/5]", DOWN * 3 + ENTER)
+        terminal.wait_for("Claude? Back")
+        terminal.answer("Hard at every step", DOWN * 2 + ENTER)
+        terminal.answer("[5/5]", DOWN * 2 + ENTER)
+        terminal.wait_for('model = "opusplan"')
+        terminal.answer("y) Yes", "y" + ENTER)
+        terminal.wait_for("What next?")
+    assert world.read(USER) == {"model": "opusplan"}
+
+
+def test_enter_alone_never_agrees_to_a_write(world):
+    with start(world, "--answer", "task=all-hard", "--answer", "scope=user") as terminal:
+        terminal.answer("y) Yes")
+        assert terminal.finish() == 0
+        assert "Nothing was saved" in terminal.text
+    assert not (world.root / USER).exists()
+
+
+def test_escape_goes_back_from_a_text_question(world):
+    answers = ("task=hard-decisions", "billing=api", "route=direct", "pair=pinned", "scope=launch")
+    with start(world, *(f"--answer={answer}" for answer in answers)) as terminal:
+        terminal.answer("What next?")
+        terminal.answer("Esc goes back", ESCAPE)
+        terminal.wait_for("> Verify it")
+
+
+def test_ctrl_c_is_clean(world):
+    with start(world) as terminal:
+        terminal.answer("[1/5]", CTRL_C)
+        assert terminal.finish() == 130
+        assert terminal.text.endswith("Stopped.")
+        assert not terminal.screen.cursor.hidden
+
+
+def test_no_color(world):
+    with start(world, NO_COLOR="1") as terminal:
+        terminal.answer("[1/5]")
+        terminal.wait_for("[2/5]")
+        styles = {
+            code
+            for sequence in re.findall(rb"\x1b\[([\d;]*)m", terminal.raw)
+            for code in sequence.split(b";")
+        }
+        assert all(int(code or 0) < 30 for code in styles)
+
+
+def test_a_dumb_terminal_gets_numbers_and_no_escapes(world):
+    with start(world, TERM="dumb", columns=60) as terminal:
+        terminal.answer("5.  Hard at every step", "9" + ENTER)
+        terminal.answer("from 1 to 5", "2" + ENTER)
+        terminal.answer("3.  Finish", "3" + ENTER)
+        assert terminal.finish() == 0
+        assert b"\x1b" not in terminal.raw
+        assert max(len(line) for line in terminal.raw.decode().splitlines()) <= 60

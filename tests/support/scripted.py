@@ -1,0 +1,37 @@
+"""Runs a flow as if a person were at the prompts."""
+
+from unittest import mock
+
+from advisor_setup.cli.app import App
+from advisor_setup.ui.prompts import BACK
+
+
+class Script:
+    """Gives the listed answers in order, and keeps each question with its choices and its default."""
+
+    def __init__(self, *answers):
+        self.answers, self.asked = list(answers), []
+
+    def select(self, question, choices, default, *, mark="?", back=False):
+        ids = [choice.id for choice in choices] + [BACK] * back
+        self.asked.append((question, ids, default))
+        assert self.answers, f"no answer left for: {question}"
+        answer = self.answers.pop(0)
+        assert answer in ids, f"{answer!r} is not offered by: {question}"
+        return answer
+
+    def consent(self, question, *, back=False):
+        self.asked.append((question, ["yes", "no"] + [BACK] * back, "no"))
+        return self.answers.pop(0)
+
+    def text(self, question, hint, default, *, mark="?", back=False):
+        self.asked.append((question, [], default))
+        return self.answers.pop(0)
+
+
+def converse(world, prompter, *args):
+    with (
+        mock.patch.object(App, "prompter", prompter),
+        mock.patch("advisor_setup.cli.app.has_terminal", lambda: True),
+    ):
+        return world.run(*args)
