@@ -113,6 +113,11 @@ def test_unknown_models_are_unpriced_and_never_free(world):
     assert "Advisor at least $0.24" in world.run("cost").text
 
 
+def test_a_long_list_is_cut_unless_all_is_asked_for(world):
+    append(world, *(line for day in range(9) for line in reply(day, at=NOON - day * DAY)))
+    assert [world.run("cost", *options).text.count("2026-12-") for options in ([], ["--all"])] == [7, 9]
+
+
 def test_no_history(world):
     run = world.run("cost")
     assert (run.code, cost(world)["total_usd"]) == (0, 0)
@@ -123,6 +128,10 @@ def test_an_estimate_shows_its_arithmetic(world):
     text = world.run("cost", "estimate", "--model", "opus", "--input-tokens", "50k", "--calls", "3").text
     assert "50,000 × $4.00 per million = $0.20" in text
     assert "3 × $0.24 = $0.72" in text
+    assert (
+        "3 × $0.104 = $0.312"
+        in world.run("cost", "estimate", "--input-tokens", "16,000", "--calls", "3").text
+    )
 
 
 def test_an_estimate_defaults_to_the_users_advisor_and_size(world):

@@ -72,6 +72,14 @@ def test_a_drop_after_a_review_is_a_warning(world):
     assert (run.code, run.json["warnings"]) == (0, ["dropped"])
 
 
+def test_a_long_session_fits_the_screen_and_keeps_its_proof(world):
+    failures = (line for name in range(30) for line in consultation(name, failed("overloaded")))
+    append(world, *consultation("a"), *failures)
+    run = world.run("verify")
+    assert len(run.out.splitlines()) < 24
+    assert "reviewed 0.0 s 52,000 $0.24" in run.text
+
+
 def test_advice_is_shown_only_on_request_and_stays_text(world):
     append(world, *consultation("a", {"type": "advisor_result", "text": "[/x] Private \x1b[2J"}))
     assert "Private" not in world.run("verify").text + world.run("verify", "--json").text

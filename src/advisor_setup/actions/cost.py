@@ -57,12 +57,12 @@ def estimate(
 
     def row(label: str, count: int, rate: float) -> tuple[str, ...]:
         per_million = t("cost.estimate.rate", rate=dollars(rate))
-        return t(label), number(count), "×", per_million, "=", dollars(count * rate / prices.MILLION)
+        return t(label), number(count), "×", per_million, "=", _exact(count * rate / prices.MILLION)
 
     rows = [
         row("cost.estimate.input", tokens.input, rates.input),
         row("cost.estimate.output", tokens.output, rates.output),
-        (t("cost.estimate.calls"), number(calls), "×", dollars(each), "=", dollars(each * calls)),
+        (t("cost.estimate.calls"), number(calls), "×", _exact(each), "=", _exact(each * calls)),
     ]
     answer = t(
         "cost.estimate.answer", count=calls, n=number(calls), model=advisor.name, cost=dollars(each * calls)
@@ -91,6 +91,12 @@ def closing_blocks(next_step: str | None = None) -> list[Block]:
     step = [Line(next_step)] if next_step else []
     more = t("common.read-more", page="advisor-cost")
     return [Gap(), Line(t("cost.list-prices"), "quiet"), *step, Line(more, "quiet")]
+
+
+def _exact(amount: float) -> str:
+    """With the digits that it takes for a sum to add up on the screen."""
+    decimals = next((digits for digits in (2, 3) if round(amount, digits) == round(amount, 4)), 4)
+    return t("common.dollars", amount=number(amount, decimals))
 
 
 def _own_size(machine: Machine) -> int | None:

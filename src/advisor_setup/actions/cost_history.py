@@ -37,7 +37,7 @@ BAR_WIDTH = 10
 LABEL_WIDTH = 20
 
 
-def summarise(context: Context, by: str, since: float, bar: str) -> Result:
+def summarise(context: Context, by: str, since: float, bar: str, every_row: bool = False) -> Result:
     """`by` is a field of `Place`, and `bar` the character that charts are drawn with."""
     unreadable: list[str] = []
     projects = projects_folder(context.machine)
@@ -56,10 +56,13 @@ def summarise(context: Context, by: str, since: float, bar: str) -> Result:
         nothing = t("cost.nothing-since" if since else "cost.nothing", path=context.machine.short(projects))
         blocks = [Line(nothing, "unknown"), *skipped_blocks(accounts.skipped), Line(t("cost.try-estimate"))]
         return Result(blocks, data, exit_code=Exit.UNKNOWN if accounts.skipped else Exit.OK)
+    shown = groups if every_row else groups[:MAX_ROWS]
+    hidden = len(groups) - len(shown)
     blocks = [
         *_overview(accounts),
         Gap(),
-        *_chart(context, groups, by, bar),
+        _chart(context, shown, by, bar),
+        *([Line(t("cost.more-rows", n=number(hidden)), "quiet")] if hidden else []),
         Gap(),
         *_dearest(dearest),
         *_gaps(accounts),
@@ -102,9 +105,8 @@ def _overview(accounts: Accounts) -> Iterator[Block]:
     yield Fields([(t(f"cost.labels.{name}"), value) for name, value in rows.items()], indent=0)
 
 
-def _chart(context: Context, groups: Sequence[tuple[str, Spend]], by: str, bar: str) -> Iterator[Block]:
-    shown = groups[:MAX_ROWS]
-    longest = max((spend.advisor_usd for _, spend in shown), default=0) or 1
+def _chart(context: Context, groups: Sequence[tuple[str, Spend]], by: str, bar: str) -> Table:
+    longest = max((spend.advisor_usd for _, spend in groups), default=0) or 1
     rows = [
         (
             _label(context, by, key),
@@ -113,12 +115,10 @@ def _chart(context: Context, groups: Sequence[tuple[str, Spend]], by: str, bar: 
             amount(spend.advisor_usd, spend.unpriced_calls, "cost.or-more"),
             bar * math.ceil(BAR_WIDTH * (spend.advisor_usd / longest)),
         )
-        for key, spend in shown
+        for key, spend in groups
     ]
     headers = [t(f"cost.columns.{name}") for name in (by, "calls", "main", "advisor")]
-    yield Table([*headers, ""], rows, numeric=(1, 2, 3))
-    if len(groups) > len(shown):
-        yield Line(t("cost.more-rows", n=number(len(groups) - len(shown))), "quiet")
+    return Table([*headers, ""], rows, numeric=(1, 2, 3))
 
 
 def _label(context: Context, by: str, key: str) -> str:

@@ -19,7 +19,7 @@ from advisor_setup.errors import Exit
 from advisor_setup.knowledge.text import find, number, t
 from advisor_setup.rules.verdict import Consultation, Judgement
 
-MAX_ROWS = 10
+MAX_ROWS = 6
 
 # Verdict: its tone, and the page that explains it.
 _VERDICTS: dict[str, tuple[Tone, str]] = {
@@ -59,11 +59,15 @@ def report(
     tone, page = _VERDICTS[verdict]
     skipped = session.skipped if session else Counter()
     warnings = list(_warnings(judgement))
-    headline = headline or t(f"verify.verdicts.{verdict}", advisor=model_name(judgement.advisor))
+    wording = cause if (verdict, cause) == ("not-called", "client-tool") else verdict
+    headline = headline or t(f"verify.verdicts.{wording}", advisor=model_name(judgement.advisor))
     blocks: list[Block] = [Line(headline, tone)]
     if session:
         blocks.append(Line(_session_line(session.id, judgement), "quiet", 2))
-    blocks += [Gap(), *_table(calls), Gap(), *_explanations(judgement, advice)]
+    shown = _shown(judgement)
+    blocks += [Gap(), *_table(shown, len(calls)), Gap(), *_explanations(judgement, shown)]
+    if session and not advice and any(call.advice for call in calls):
+        blocks.append(Line(t("verify.remarks.readable", id=session.id[:ID_LENGTH]), "note"))
     blocks += [Line(t(f"verify.causes.{cause}"), "note")] if cause else []
     blocks += [*(Line(t(f"verify.warnings.{name}"), "warn") for name in warnings), *notes]
     blocks += [*skipped_blocks(skipped), *(_advice(calls) if advice else ())]
@@ -107,38 +111,42 @@ def _session_line(session: str, judgement: Judgement) -> str:
     return t("verify.session", id=session[:ID_LENGTH], when=moment(judgement.time))
 
 
-def _table(calls: Sequence[Consultation]) -> Iterator[Block]:
+def _shown(judgement: Judgement) -> Sequence[Consultation]:
+    """The latest calls, so that the verdict stays on the screen, and always the one that proves it."""
+    proof = [call for call in judgement.consultations if call.outcome == judgement.verdict][-1:]
+    latest = judgement.consultations[-MAX_ROWS:]
+    return latest if set(proof) <= set(latest) else [*proof, *latest[1:]]
+
+
+def _table(calls: Sequence[Consultation], total: int) -> Iterator[Block]:
     if not calls:
         return
     rows = [
         (
             moment(call.time, "%H:%M"),
             model_name(call.model) + "*" * call.subagent,
-            call.error_code or t(f"verify.outcomes.{call.outcome}"),
+            (call.error_code or "").replace("_", " ") or t(f"verify.outcomes.{call.outcome}"),
             NOTHING if call.wait is None else t("verify.seconds", seconds=number(call.wait, 1)),
             number(sum(call.tokens)) if call.tokens else NOTHING,
             call_cost(call),
         )
-        for call in calls[-MAX_ROWS:]
+        for call in calls
     ]
     names = ("time", "advisor", "outcome", "wait", "tokens", "cost")
     yield Table([t(f"verify.columns.{name}") for name in names], rows, numeric=(3, 4, 5))
-    if any(call.subagent for call in calls[-MAX_ROWS:]):
+    if any(call.subagent for call in calls):
         yield Line(t("verify.by-subagent"), "quiet")
-    if len(calls) > MAX_ROWS:
-        yield Line(t("verify.earlier", shown=MAX_ROWS, count=len(calls)), "quiet")
+    if total > len(calls):
+        yield Line(t("verify.earlier", shown=len(calls), count=total), "quiet")
 
 
-def _explanations(judgement: Judgement, advice: bool) -> Iterator[Block]:
-    calls = judgement.consultations
-    for code in dict.fromkeys(call.error_code for call in calls[-MAX_ROWS:] if call.error_code):
+def _explanations(judgement: Judgement, calls: Sequence[Consultation]) -> Iterator[Block]:
+    for code in dict.fromkeys(call.error_code for call in calls if call.error_code):
         yield Line(explain_code(code), "note")
     for remark in dict.fromkeys(call.remark for call in calls if call.remark):
         yield Line(t(f"verify.remarks.{remark}"), "note")
     if any(call.unpriced for call in calls):
         yield Line(t("verify.remarks.unpriced"), "note")
-    if not advice and any(call.advice for call in calls):
-        yield Line(t("verify.remarks.readable"), "note")
     if judgement.failure and judgement.failure.status:
         yield Line(t("verify.remarks.status", status=judgement.failure.status), "note")
 

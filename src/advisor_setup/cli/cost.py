@@ -14,7 +14,7 @@ GROUPINGS = ("day", "project", "session", "model")
 
 # Mode: the options that it takes. No mode is the summary of the history.
 _OPTIONS = {
-    "": ("by", "since"),
+    "": ("by", "since", "all"),
     "estimate": ("model", "input-tokens", "output-tokens", "calls"),
     "compare": ("pair", "baseline"),
 }
@@ -24,6 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("mode", nargs="?", choices=("estimate", "compare"), help=t("cost.help.mode"))
     parser.add_argument("--by", choices=GROUPINGS, help=t("cost.help.by"))
     parser.add_argument("--since", type=_midnight, metavar="DATE", help=t("cost.help.since"))
+    parser.add_argument("--all", action="store_const", const=True, help=t("cost.help.all"))
     estimate = parser.add_argument_group("cost estimate")
     estimate.add_argument("--model", help=t("cost.help.model"))
     for name in "input-tokens", "output-tokens", "calls":
@@ -57,7 +58,9 @@ def run(app: App) -> Exit:
     from advisor_setup.actions.cost_history import summarise
 
     bar = "■" if (sys.stdout.encoding or "").startswith("utf") else "#"
-    return app.finish(summarise(app.context, args.by or "day", args.since or 0, bar))
+    return app.finish(
+        summarise(app.context, args.by or "day", args.since or 0, bar, every_row=bool(args.all))
+    )
 
 
 def _midnight(text: str) -> float:
