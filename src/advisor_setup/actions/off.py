@@ -15,7 +15,7 @@ from advisor_setup.rules.shells import set_variable
 def turn_off(context: Context, facts: Facts) -> Result | Proposal:
     snapshot = take_snapshot(context.machine)
     saved = [setting for setting in snapshot.settings("advisorModel") if setting.value]
-    imposed = [setting for setting in saved if setting.layer.scope == "managed"]
+    imposed = [setting for setting in saved if setting.is_managed]
     # A file that does not load today would turn the advisor back on once it is repaired.
     unread = [found for found in files.check(snapshot) if found.id != "misplaced-setting"]
     blocks: list[Block] = [*finding_blocks(context, unread), Gap()]

@@ -46,7 +46,7 @@ def excluded_by(snapshot: Snapshot, model_id: str) -> Setting | None:
 
 
 def _managed(settings: list[Setting]) -> list[Setting]:
-    return [setting for setting in settings if setting.layer.scope == "managed"]
+    return [setting for setting in settings if setting.is_managed]
 
 
 def _entries(setting: Setting) -> list[str]:

@@ -60,7 +60,7 @@ def option(snapshot: Snapshot, name: str) -> Setting | None:
 def advisor_setting(snapshot: Snapshot) -> Setting | None:
     """`--advisor` beats every file but a managed one."""
     saved, flag = snapshot.settings("advisorModel"), option(snapshot, "--advisor")
-    return winner(sorted([*saved, flag] if flag else saved, key=lambda each: each.layer.scope == "managed"))
+    return winner(sorted([*saved, flag] if flag else saved, key=lambda each: each.is_managed))
 
 
 def effective_pair(snapshot: Snapshot) -> Pair:
@@ -72,7 +72,7 @@ def effective_pair(snapshot: Snapshot) -> Pair:
 
 def in_plan_mode(snapshot: Snapshot, main: Resolved) -> Resolved:
     other = _PLAN_MODE.get(bare(main.typed).lower())
-    return resolve(snapshot, other, main.setting) if other else main
+    return (_allowed(snapshot, resolve(snapshot, other, main.setting)) if other else None) or main
 
 
 def refusals(snapshot: Snapshot, main: Resolved, advisor: Resolved) -> Iterator[str]:
@@ -121,27 +121,44 @@ def _main_model(snapshot: Snapshot) -> Resolved:
         option(snapshot, "--model"),
     ]
     chosen = winner([each for each in candidates if each])
-    if not chosen or bare(chosen.value).lower() in ("", "default"):
+    # Only the option understands "default". Anywhere else it is sent as a model's name.
+    if not chosen or not chosen.value.strip() or (chosen.key, chosen.value) == ("--model", "default"):
         return _default_model(snapshot)
     main = resolve(snapshot, chosen.value, chosen)
     if not excluded_by(snapshot, main.id):
         return main
-    older = ranked_models(snapshot, main.alias) if main.alias else []
-    substitute = resolve(snapshot, older[0].id, chosen) if older else _default_model(snapshot)
-    return substitute._replace(replaces=main.name)
+    return (_allowed(snapshot, main) or _default_model(snapshot))._replace(replaces=main.name)
+
+
+def _allowed(snapshot: Snapshot, main: Resolved) -> Resolved | None:
+    """The main model, unless a list forbids it. A family's alias then steps down to its newest allowed one."""
+    if not excluded_by(snapshot, main.id):
+        return main
+    older = ranked_models(snapshot, bare(main.typed).lower())
+    return resolve(snapshot, older[0].id, main.setting) if older else None
 
 
 def _default_model(snapshot: Snapshot) -> Resolved:
     chosen = snapshot.variable(var.DEFAULT_MODEL)
-    by_account = "sonnet" if snapshot.credential == "oauth-token" else "opus"
-    default = resolve(snapshot, chosen.value if chosen else by_account, chosen)
-    enforced, allowed = snapshot.setting("enforceAvailableModels"), allowlist(snapshot)
-    if enforced and enforced.value and allowed and allowed.value and excluded_by(snapshot, default.id):
-        first = allowed.value[0]
-        return resolve(
-            snapshot, f"claude-{first}" if snapshot.catalog.find(f"claude-{first}") else first, allowed
-        )
-    return default
+    if chosen and bare(chosen.value).lower() not in ("best", "default", "haiku", "opusplan"):
+        named = resolve(snapshot, chosen.value, chosen)
+        if not excluded_by(snapshot, named.id):
+            return named
+    default = resolve(snapshot, "sonnet" if snapshot.credential == "oauth-token" else "opus")
+    forbidden, allowed = excluded_by(snapshot, default.id), allowlist(snapshot)
+    enforced = snapshot.setting("enforceAvailableModels")
+    # The default is exempt from an allowlist unless whoever set the list enforces it.
+    binding = enforced and enforced.value and allowed and enforced.is_managed == allowed.is_managed
+    if not forbidden or not (binding or forbidden.key == "deniedModels"):
+        return default
+    entries = (
+        [entry if entry in var.PINS else f"claude-{entry.removeprefix('claude-')}" for entry in allowed.value]
+        if allowed
+        else []
+    )
+    names = entries if binding else ["opus", "sonnet", "haiku"]
+    substitutes = (_allowed(snapshot, resolve(snapshot, name, forbidden)) for name in names)
+    return next((each for each in substitutes if each and each.model), default)
 
 
 def _starts_in_plan_mode(snapshot: Snapshot) -> bool:

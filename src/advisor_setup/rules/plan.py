@@ -106,4 +106,4 @@ def agent_plan(snapshot: Snapshot, scope: str, agent: Agent) -> Plan:
 
 def _imposed(snapshot: Snapshot) -> Resolved | None:
     setting = advisor_setting(snapshot)
-    return resolve(snapshot, setting.value, setting) if setting and setting.layer.scope == "managed" else None
+    return resolve(snapshot, setting.value, setting) if setting and setting.is_managed else None

@@ -72,6 +72,10 @@ class Setting(NamedTuple):
         return self.keys[-1]
 
     @property
+    def is_managed(self) -> bool:
+        return self.layer.scope == "managed"
+
+    @property
     def source(self) -> Source:
         return self.layer.source(self.keys)
 

@@ -37,11 +37,7 @@ def opt_in(snapshot: Snapshot) -> Change | None:
     """The edit that keeps the advisor without the flag, unless it would fail or get around a policy."""
     settings = [snapshot.switch(name) for name in var.PRIVACY]
     stronger = [each for each in snapshot.variables(var.OPT_IN) if each.layer.scope in ("args", "managed")]
-    if (
-        stronger
-        or not snapshot.has("retirement")
-        or any(each and each.layer.scope == "managed" for each in settings)
-    ):
+    if stronger or not snapshot.has("retirement") or any(each and each.is_managed for each in settings):
         return None
     return Change("user", snapshot.targets["user"], ("env", var.OPT_IN), "1")
 

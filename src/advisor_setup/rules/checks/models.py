@@ -35,7 +35,7 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
     refused = list(_refused(snapshot, main, advisor))
     yield from refused
     flag = option(snapshot, "--advisor")
-    if flag and advisor.setting and advisor.setting.layer.scope == "managed":
+    if flag and advisor.setting and advisor.setting.is_managed:
         # The client checks the flag, and may exit on it, before policy replaces it.
         asked = resolve(snapshot, flag.value, flag)
         fatal = ("advisor-model-invalid", "advisor-not-allowed")
@@ -69,7 +69,7 @@ def _refused(snapshot: Snapshot, main: Resolved, advisor: Resolved) -> Iterator[
 
 def _with_suggestion(snapshot: Snapshot, main: Resolved, setting: Setting | None, found: Finding) -> Finding:
     better = working_advisor(snapshot, main, "opus", "sonnet", "fable")
-    if not (better and setting and found.certain) or setting.layer.scope == "managed":
+    if not (better and setting and found.certain) or setting.is_managed:
         return found
     found = found._replace(params={**found.params, "suggestion": better.typed})
     safe = better.model is not None and better.model.family != "fable" and better.model != main.model
