@@ -1,9 +1,12 @@
 import codecs
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
+from advisor_setup.knowledge import library
+from support.scripted import Script, converse
 from support.standin import error
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -66,6 +69,26 @@ def test_a_bad_flow_file_stops_the_wizard_with_its_place(world, content, said):
     assert (run.code, run.out) == (2, "")
     assert "mine.toml" in run.text
     assert said in run.text
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ('next = "task"', 'next = "tsak"', "node `start`: it leads to `tsak`"),
+        ('next = "task"', 'nxt = "task"', "nodes.start.next: this key is required"),
+        ("step = 5", 'step = "five"', "nodes.scope.step: this value has the wrong type"),
+        ('["review", "search"]', "5", "nodes.job.choices: this value has the wrong type"),
+        ("exit = 1", "exit = 9", "nodes.blocked.exit: this is not one of"),
+        ("exit = 1", "exit = 2027-01-02", "wrong type"),
+    ],
+)
+def test_a_slip_in_our_own_flows_stops_the_wizard_too(world, monkeypatch, old, new, said):
+    folder = shutil.copytree(library.FLOWS, world.root / "flows")
+    (folder / "setup.toml").write_text((folder / "setup.toml").read_text().replace(old, new))
+    monkeypatch.setattr(library, "FLOWS", folder)
+    for run in world.setup(), converse(world, Script("short"), "setup"):
+        assert run.code == 2
+        assert said in run.text
 
 
 def test_a_flow_saved_by_windows_is_the_same_flow(world):

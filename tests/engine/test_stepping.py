@@ -1,12 +1,12 @@
 import pytest
 
-from advisor_setup.engine.schema import Flow
+from advisor_setup.engine.schema import build_flow
 from advisor_setup.engine.stepping import Record, back, replay
 from advisor_setup.errors import Problem
 
 
 def flow(**nodes):
-    return Flow.model_validate({"nodes": nodes})
+    return build_flow({"nodes": nodes})
 
 
 END = {"type": "end"}

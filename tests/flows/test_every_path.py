@@ -15,12 +15,12 @@ from advisor_setup.cli import runner
 from advisor_setup.engine.schema import Ask, Branch, End, Run, Show, accepted
 from advisor_setup.engine.stepping import matches, replay
 from advisor_setup.knowledge import library
-from advisor_setup.knowledge.flows import load_flows
+from advisor_setup.knowledge.flows import FlowFiles
 from advisor_setup.rules.probe import VERDICTS
 from support.scripted import converse
 from support.world import LOCAL, MANAGED, USER, World
 
-FLOWS = load_flows().by_name
+FLOWS = FlowFiles().flows()
 PAIR = {"model": "sonnet", "advisorModel": "opus"}
 GATEWAY = {"ANTHROPIC_BASE_URL": "http://127.0.0.1:9"}
 SEEN = ["reviewed", "declined", "unavailable", "no-result", "not-called", "stopped"]
@@ -117,7 +117,9 @@ def explore(folder, shared, language, command, files, variables, flag):
     explorer = Explorer(command[0], shared)
     with (
         mock.patch.object(runner, "replay", explorer.replay),
-        mock.patch.object(runner, "runnable_flows", lambda: FLOWS),
+        mock.patch.object(runner, "runnable_flows", lambda files: FLOWS),
+        mock.patch.object(runner, "FlowFiles"),
+        mock.patch.object(runner, "_warm_up"),
         mock.patch.object(Entry, "load", lambda entry: explorer.load(entry)),
     ):
         count = 0

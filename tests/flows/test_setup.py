@@ -81,9 +81,10 @@ def test_the_pair_works_on_this_machine(world, version, files, env, answers, mod
     assert world.setup("--json", **answers).json["command"]["argv"][2::2] == models.split()
 
 
-def test_a_pair_that_this_client_refuses_is_not_on_offer(world):
+@pytest.mark.parametrize("names", [("opus-4-8", "sonnet-5-5"), ("sonnet-5-5", "opus-4-8")])
+def test_a_pair_that_an_old_client_or_the_api_refuses_is_not_on_offer(world, names):
     world.fake_client("2.1.286")
-    run = world.setup(pair="other", main_model="claude-opus-4-8", advisor_model="claude-sonnet-5-5")
+    run = world.setup(pair="other", main_model=f"claude-{names[0]}", advisor_model=f"claude-{names[1]}")
     assert run.code == 2
     assert "claude-opus-5-5" in run.err
 

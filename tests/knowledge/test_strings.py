@@ -7,7 +7,7 @@ from mark_translated import RECORD, fingerprints
 
 import advisor_setup
 from advisor_setup.knowledge import library
-from advisor_setup.knowledge.flows import load_flows
+from advisor_setup.knowledge.flows import FlowFiles
 from advisor_setup.knowledge.pages import page_ids
 from advisor_setup.knowledge.text import PLACEHOLDER, dollars, find, number, strings_in, t
 from advisor_setup.rules.findings import KINDS
@@ -52,7 +52,7 @@ def test_every_finding_has_a_rule_a_text_and_a_page():
 
 
 def test_no_flow_text_is_an_orphan():
-    for name, flow in load_flows().by_name.items():
+    for name, flow in FlowFiles().flows().items():
         keys = strings_in(library.CONTENT / f"en/strings/flow-{name}.toml")
         assert {key.partition(".")[0] for key in keys} <= set(flow.nodes)
 

@@ -44,3 +44,11 @@ def test_an_agents_model_beats_the_variable_but_not_the_option(world):
         effective_pair(take_snapshot(world.machine, ["--agent=s", "--model=opus"])).main.id
         == "claude-opus-5-6"
     )
+
+
+@pytest.mark.parametrize(
+    ("pin", "rank"), [("opus", None), ("sonnet", 7), ("claude-opus-4-1", 8), ("glm-5", None)]
+)
+def test_what_a_pin_makes_of_an_alias(world, pin, rank):
+    world.env["ANTHROPIC_DEFAULT_OPUS_MODEL"] = pin
+    assert effective_pair(take_snapshot(world.machine, ["--advisor", "opus"])).advisor.rank == rank

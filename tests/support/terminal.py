@@ -35,20 +35,20 @@ class Terminal:
 
     def wait_for(self, text):
         while text not in self.text:
-            assert self._read(), f"the program ended before showing {text!r}:\n{self.text}"
+            assert self.read(), f"the program ended before showing {text!r}:\n{self.text}"
 
     def answer(self, cue, keys=ENTER):
         self.wait_for(cue)
         self.child.send(keys)
 
     def finish(self):
-        while self._read():
+        while self.read():
             pass
         while self.child.isalive():
             time.sleep(0.01)
         return self.child.exitstatus
 
-    def _read(self):
+    def read(self):
         try:
             data = self.child.read_nonblocking(65536, timeout=60)
         except pexpect.EOF:

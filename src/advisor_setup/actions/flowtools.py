@@ -9,25 +9,34 @@ from advisor_setup.engine import lint
 from advisor_setup.engine.schema import Flow
 from advisor_setup.errors import Exit, Problem
 from advisor_setup.knowledge import library
-from advisor_setup.knowledge.flows import Flows, load_flows
+from advisor_setup.knowledge.flows import FlowFiles
 from advisor_setup.knowledge.text import find, t
 
 
-def runnable_flows() -> dict[str, Flow]:
-    """The flows, refused if a team's have a flaw that would stop a run. The tests check ours."""
-    flows = load_flows()
+def runnable_flows(files: FlowFiles) -> dict[str, Flow]:
+    """The flows, refused if they have a flaw that would stop a run.
+
+    A team's files are validated here. Ours are only if they fail to load, so the caller can do that later.
+    """
     if library.current().team:
-        flaws = [*lint.structure_flaws(flows.by_name, ACTIONS), *lint.text_flaws(flows.by_name, find)]
-        if flaws:
-            raise Problem("flows.flawed", Exit.USAGE, flaws="\n".join(_describe(flows, flaws)))
-    return flows.by_name
+        files.validate()
+    try:
+        flows = files.flows()
+        flaws = [*lint.structure_flaws(flows, ACTIONS), *lint.text_flaws(flows, find)]
+    except (TypeError, LookupError, AttributeError):
+        files.validate()
+        raise
+    if flaws:
+        raise Problem("flows.flawed", Exit.USAGE, flaws="\n".join(_describe(files, flaws)))
+    return flows
 
 
 def check() -> Result:
     from advisor_setup.knowledge.pages import page_ids
 
-    flows = load_flows()
-    graph = flows.by_name
+    files = FlowFiles()
+    files.validate()
+    graph = files.flows()
     provided = {
         **RUNNER_FACTS,
         **{fact: values for each in ACTIONS.values() for fact, values in each.gives.items()},
@@ -39,10 +48,10 @@ def check() -> Result:
         *lint.text_flaws(graph, find),
         *lint.page_flaws(graph, page_ids()),
     ]
-    messages = _describe(flows, flaws)
+    messages = _describe(files, flaws)
     problems = [
         {
-            "file": flows.files.get((flaw.flow, flaw.node)),
+            "file": files.path_of(flaw.flow, flaw.node),
             "node": flaw.node,
             "id": flaw.kind,
             "message": message,
@@ -57,11 +66,11 @@ def check() -> Result:
     return Result([Line(t("flows.sound", flows=len(graph), nodes=nodes), "good")], {"problems": []})
 
 
-def _describe(flows: Flows, flaws: Iterable[lint.Flaw]) -> list[str]:
+def _describe(files: FlowFiles, flaws: Iterable[lint.Flaw]) -> list[str]:
     return [
         t(
             "flows.flaw",
-            path=flows.files[flaw.flow, flaw.node],
+            path=files.path_of(flaw.flow, flaw.node),
             node=flaw.node,
             what=t(f"flows.flaws.{flaw.kind}", subject=flaw.subject),
         )

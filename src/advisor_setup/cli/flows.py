@@ -18,17 +18,17 @@ def run(app: App) -> Exit:
     from advisor_setup.cli.arguments import use_team_folder
     from advisor_setup.cli.runner import run_flow
     from advisor_setup.engine.graph import mermaid
-    from advisor_setup.engine.schema import Flow
+    from advisor_setup.knowledge.flows import FlowFiles, flow_format
 
     tool, target = app.args.tool, app.args.target
     if tool == "schema":
-        app.screen.json(Flow.model_json_schema())
+        app.screen.json(flow_format().json_schema())
         return Exit.OK
     if tool == "check":
         if target:
             use_team_folder(Path(target))
         return app.finish(check())
-    flows = runnable_flows()
+    flows = runnable_flows(FlowFiles())
     if target not in flows and (target or tool == "run"):
         raise Problem("flows.no-such-flow", Exit.USAGE, names=", ".join(flows))
     if tool == "run":

@@ -1,7 +1,9 @@
 """Drives the engine: from prompts, from `--answer`, or from both."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
 
 from advisor_setup.actions.base import Facts, Proposal, Result, yes_no
 from advisor_setup.actions.flowtools import runnable_flows
@@ -12,7 +14,13 @@ from advisor_setup.engine.lint import text_key
 from advisor_setup.engine.schema import Ask, End, Flow, Run, Show
 from advisor_setup.engine.stepping import Position, Record, back, replay
 from advisor_setup.errors import Exit, Problem
+from advisor_setup.knowledge.flows import FlowFiles, flow_format
 from advisor_setup.knowledge.text import fill, find, t
+
+if TYPE_CHECKING:
+    from advisor_setup.ui.prompts import Prompter
+
+_FIRST_PAINT_SECONDS = 0.1
 
 
 def run_flow(app: App, entry: str, facts: Facts | None = None) -> Exit:
@@ -22,7 +30,11 @@ def run_flow(app: App, entry: str, facts: Facts | None = None) -> Exit:
 class _Run:
     def __init__(self, app: App, entry: str, facts: Facts) -> None:
         self.app, self.entry, self.facts = app, entry, facts
-        self.flows = runnable_flows()
+        self.files = FlowFiles()
+        self.flows = runnable_flows(self.files)
+        self.validated = False
+        if not app.interactive:
+            self._validate()
         self.given = _given_answers(app.args.answer, self.flows)
         self.records: list[Record] = []
         self.data: dict[str, Any] = {}
@@ -50,6 +62,24 @@ class _Run:
             elif (keep := back(self.records)) is not None:
                 self.previous = self.records[keep].facts
                 del self.records[keep:]
+
+    def _validate(self) -> None:
+        if not self.validated:
+            self.files.validate()
+            self.validated = True
+
+    @contextmanager
+    def _prompting(self) -> Iterator["Prompter"]:
+        """Validation and the slow imports wait for the first prompt, and are ready when it is answered."""
+        prompter = self.app.prompter
+        warm_up = threading.Timer(_FIRST_PAINT_SECONDS, _warm_up)
+        if not self.validated:
+            warm_up.start()
+        try:
+            yield prompter
+        finally:
+            warm_up.cancel()
+        self._validate()
 
     def _finish(self, ending: str, exit_code: Exit) -> Exit:
         return self.app.finish(Result(data={**self.data, "ending": ending}, exit_code=exit_code))
@@ -83,17 +113,17 @@ class _Run:
 
         question = _text(position, "question")
         mark = f"[{node.step}/{self.flows[position.flow].steps}]" if node.step else "?"
-        if choices:
-            choices = [
-                each._replace(label=t("common.detected", label=each.label))
-                if each.id == detected and node.choices
-                else each
-                for each in choices
-            ]
-            answer = self.app.prompter.select(question, choices, default, mark=mark, back=self._can_go_back)
-        else:
-            hint = _text(position, "hint")
-            answer = self.app.prompter.text(question, hint, default or "", mark=mark, back=self._can_go_back)
+        if node.choices:
+            found = {
+                each.id: t("common.detected", label=each.label) for each in choices if each.id == detected
+            }
+            choices = [each._replace(label=found.get(each.id, each.label)) for each in choices]
+        with self._prompting() as prompter:
+            if choices:
+                answer = prompter.select(question, choices, default, mark=mark, back=self._can_go_back)
+            else:
+                hint = _text(position, "hint")
+                answer = prompter.text(question, hint, default or "", mark=mark, back=self._can_go_back)
         return None if answer == BACK else Record({key: answer}, asked=True)
 
     def _act(self, position: Position, node: Run) -> Record | None:
@@ -105,6 +135,7 @@ class _Run:
         outcome = entry.load()(self.app.context, position.facts)
         if not isinstance(outcome, Proposal):
             return Record(self._absorb(outcome))
+        self._validate()
         self.data.update(outcome.preview.data)
         consent = self.app.consent(outcome, back=self._can_go_back)
         if consent == "back":
@@ -119,6 +150,12 @@ class _Run:
         self.app.show(result.blocks)
         self.data.update(result.data)
         return result.facts
+
+
+def _warm_up() -> None:
+    flow_format()
+    for entry in ACTIONS.values():
+        entry.load()
 
 
 def _given_answers(pairs: Sequence[str], flows: Mapping[str, Flow]) -> dict[str, str]:

@@ -1,38 +1,61 @@
-"""The format of a flow file. The docstrings end up in the JSON Schema that editors show."""
+"""The format of a flow file. The docstrings end up in the JSON Schema that editors show.
 
-from typing import Annotated, Literal
+pydantic validates these classes, but is not imported here: that would double the wait for the first prompt.
+"""
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
-
-Name = Annotated[str, StringConstraints(pattern=r"^[a-z0-9]+(-[a-z0-9]+)*$")]
-
-
-class _Table(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, defer_build=True)
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Any, ClassVar, Literal
 
 
+class _Rule:
+    """Arguments for `pydantic.Field`, kept until pydantic asks for them."""
+
+    def __init__(self, **options: Any) -> None:
+        self._options = options
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
+        from pydantic import Field
+
+        return handler.generate_schema(Annotated[source, Field(**self._options)])
+
+
+def _optional(description: str) -> Any:
+    return field(default=None, metadata={"description": description})
+
+
+Name = Annotated[str, _Rule(pattern=r"^[a-z0-9]+(-[a-z0-9]+)*$")]
+
+
+class _Table:
+    __pydantic_config__: ClassVar = {"extra": "forbid", "strict": True}
+
+
+@dataclass(frozen=True, kw_only=True)
 class Ask(_Table):
     """A question. The answer becomes a fact, named after the node. With no choices, it is free text."""
 
     type: Literal["ask"]
-    choices: list[Name] = []
-    choices_from: Name | None = Field(None, description="A fact that holds the choices.")
-    detected: Name | None = Field(None, description="A fact that holds the likely answer.")
-    default: str | None = Field(None, description="The answer to preselect, and to use without input.")
-    unattended: str | None = Field(None, description="The answer to use without input, if not the default.")
-    step: int | None = Field(None, description="Its place in the progress count.")
-    go: dict[Name, Name] = Field({}, description="The answers that do not lead to `next`.")
+    choices: list[Name] = field(default_factory=list)
+    choices_from: Name | None = _optional("A fact that holds the choices.")
+    detected: Name | None = _optional("A fact that holds the likely answer.")
+    default: str | None = _optional("The answer to preselect, and to use without input.")
+    unattended: str | None = _optional("The answer to use without input, if not the default.")
+    step: int | None = _optional("Its place in the progress count.")
+    go: dict[Name, Name] = field(default_factory=dict, metadata={"description": "Answers that skip `next`."})
     next: Name
 
 
+@dataclass(frozen=True, kw_only=True)
 class Case(_Table):
     """Every fact in `when` must match; a list matches any of its values."""
 
     when: dict[Name, str | list[str]]
-    set: dict[Name, str] = {}
+    set: dict[Name, str] = field(default_factory=dict)
     go: Name
 
 
+@dataclass(frozen=True, kw_only=True)
 class Branch(_Table):
     """A match table. The first case that matches wins."""
 
@@ -41,11 +64,13 @@ class Branch(_Table):
     default: Name
 
 
+@dataclass(frozen=True, kw_only=True)
 class _Text(_Table):
     tone: Literal["plain", "good", "bad", "warn", "note", "unknown"] = "plain"
-    page: Name | None = Field(None, description="The page to point to.")
+    page: Name | None = _optional("The page to point to.")
 
 
+@dataclass(frozen=True, kw_only=True)
 class Show(_Text):
     """Shows its text and moves on."""
 
@@ -53,6 +78,7 @@ class Show(_Text):
     next: Name
 
 
+@dataclass(frozen=True, kw_only=True)
 class Run(_Table):
     """Runs a built-in action, which adds facts."""
 
@@ -61,6 +87,7 @@ class Run(_Table):
     next: Name
 
 
+@dataclass(frozen=True, kw_only=True)
 class Call(_Table):
     """Runs another flow. Without `next`, that flow's ending is this one's."""
 
@@ -69,6 +96,7 @@ class Call(_Table):
     next: Name | None = None
 
 
+@dataclass(frozen=True, kw_only=True)
 class End(_Text):
     """Ends the flow, and shows its text unless it is quiet."""
 
@@ -80,15 +108,36 @@ class End(_Text):
 Node = Ask | Branch | Show | Run | Call | End
 
 
+@dataclass(frozen=True, kw_only=True)
 class Flow(_Table):
     """A graph of nodes. A team's file may leave `start` out, and lay only some nodes over a built-in flow."""
 
     start: Name = "start"
-    nodes: dict[Name, Annotated[Node, Field(discriminator="type")]]
+    nodes: dict[Name, Annotated[Node, _Rule(discriminator="type")]]
 
     @property
     def steps(self) -> int:
-        return max((node.step or 0 for node in self.nodes.values() if isinstance(node, Ask)), default=0)
+        return len({node.step for node in self.nodes.values() if isinstance(node, Ask) and node.step})
+
+
+_NODES: dict[str, type[Node]] = {
+    "ask": Ask,
+    "branch": Branch,
+    "show": Show,
+    "action": Run,
+    "call": Call,
+    "end": End,
+}
+
+
+def build_flow(data: Mapping[str, Any]) -> Flow:
+    """A flow from a file's tables. It checks their keys, and leaves their values to validation."""
+
+    def node(table: Mapping[str, Any]) -> Node:
+        cases = {"cases": [Case(**case) for case in table["cases"]]} if "cases" in table else {}
+        return _NODES[table["type"]](**{**table, **cases})
+
+    return Flow(**{**data, "nodes": {name: node(table) for name, table in data["nodes"].items()}})
 
 
 def edges(node: Node) -> list[tuple[str, str]]:

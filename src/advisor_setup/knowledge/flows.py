@@ -1,49 +1,65 @@
 """Loads flow files, and lays a team's nodes over ours."""
 
+import json
 import re
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any
 
-from pydantic import ValidationError
-
-from advisor_setup.engine.schema import Flow
+from advisor_setup.engine.schema import Flow, build_flow
 from advisor_setup.errors import Exit, Problem
 from advisor_setup.knowledge import library
 from advisor_setup.knowledge.text import find, t
 
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
 
-class Flows(NamedTuple):
-    by_name: dict[str, Flow]
-    files: dict[tuple[str, str], Path]
-    """The file that defines each node, and each flow's `start`."""
-
-
-def load_flows() -> Flows:
-    flows = Flows({}, {})
-    for folder in filter(None, (library.FLOWS, library.current().team)):
-        for path in sorted(folder.glob("[!.]*.toml")):
-            name, flow = path.stem, _read(path)
-            own = (
-                [*flow.nodes, "start"]
-                if "start" in flow.model_fields_set or name not in flows.by_name
-                else flow.nodes
-            )
-            flows.files.update({(name, key): path for key in own})
-            if base := flows.by_name.get(name):
-                start = flow.start if "start" in flow.model_fields_set else base.start
-                flow = Flow.model_construct(start=start, nodes=base.nodes | flow.nodes)
-            flows.by_name[name] = flow
-    return flows
+_MAX_REASONS = 10
 
 
-def _read(path: Path) -> Flow:
+class FlowFiles:
+    def __init__(self) -> None:
+        folders = filter(None, (library.FLOWS, library.current().team))
+        paths = (path for folder in folders for path in sorted(folder.glob("[!.]*.toml")))
+        self._tables = {path: library.read_toml(path) for path in paths}
+
+    def validate(self) -> None:
+        for path, data in self._tables.items():
+            _validate(path, data)
+
+    def flows(self) -> dict[str, Flow]:
+        merged: dict[str, dict[str, Any]] = {}
+        for path, data in self._tables.items():
+            base = merged.get(path.stem, {})
+            merged[path.stem] = {**base, **data, "nodes": base.get("nodes", {}) | data["nodes"]}
+        return {name: build_flow(data) for name, data in merged.items()}
+
+    def path_of(self, flow: str, node: str) -> Path:
+        """The file that defines a node. A missing start is the fault of the last file laid."""
+        paths = [path for path in reversed(self._tables) if path.stem == flow]
+        return next((path for path in paths if node in self._tables[path]["nodes"]), paths[0])
+
+
+@cache
+def flow_format() -> "TypeAdapter[Flow]":
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(Flow)
+
+
+def _validate(path: Path, data: dict[str, Any]) -> None:
+    from pydantic import ValidationError
+
     if not re.fullmatch(r"[a-z0-9-]+", path.stem):
         raise Problem("flows.bad-name", Exit.USAGE, path=path)
     try:
-        return Flow.model_validate(library.read_toml(path))
+        # As JSON, since strict pydantic wants instances of a dataclass from Python, not tables.
+        flow_format().validate_json(json.dumps(data))
+    except (TypeError, RecursionError):  # a TOML date, or tables nested past all reason
+        raise Problem("flows.invalid", Exit.USAGE, path=path, reasons=t("flows.schema.other")) from None
     except ValidationError as error:
         lines = []
-        for each in error.errors()[:10]:
+        for each in error.errors()[:_MAX_REASONS]:
             # Within a node, pydantic puts the node's type in the path.
             place = [*each["loc"][:2], *each["loc"][3:]]
             reason = find(f"flows.schema.{each['type']}") or t("flows.schema.other")

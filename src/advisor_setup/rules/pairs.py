@@ -45,8 +45,11 @@ def resolve(snapshot: Snapshot, name: str, setting: Setting | None = None) -> Re
         key = model_id
     if alias and (pin := snapshot.variable(var.PINS[alias])):
         model_id = bare(pin.value)
+        model_id = aliases[catalog.retired_ids[model_id]] if model_id in catalog.retired_ids else model_id
     renamed = {new: old for each in snapshot.settings("modelOverrides") for old, new in each.value.items()}
-    model = catalog.find(renamed.get(model_id, "")) or catalog.find(aliases.get(model_id, model_id))
+    # A pin may name another alias, but not its own.
+    identity = aliases.get(model_id, model_id) if model_id != alias else model_id
+    model = catalog.find(renamed.get(model_id, "")) or catalog.find(identity)
     return Resolved(
         name, model_id, model, model.rank(snapshot.version) if model else None, setting, alias, pin
     )
@@ -87,6 +90,13 @@ def refusals(snapshot: Snapshot, main: Resolved, advisor: Resolved) -> Iterator[
         yield "advisor-not-allowed"
 
 
+def works(snapshot: Snapshot, main: Resolved, advisor: Resolved) -> bool:
+    """Whether a pair is fit to offer. Old clients attach some that the API refuses, by today's ranks."""
+    if any(refusals(snapshot, main, advisor)) or not (main.model and advisor.model):
+        return False
+    return advisor.model.ranks[-1][1] >= main.model.ranks[-1][1]
+
+
 def ranked_models(snapshot: Snapshot, family: str | None = None) -> list[Model]:
     """The models that this client ranks and no list forbids, strongest and newest first."""
     models = [
@@ -108,7 +118,7 @@ def spellings(snapshot: Snapshot, family: str) -> list[Resolved]:
 
 def working_advisor(snapshot: Snapshot, main: Resolved, *families: str) -> Resolved | None:
     candidates = (each for family in families for each in spellings(snapshot, family))
-    return next((each for each in candidates if not any(refusals(snapshot, main, each))), None)
+    return next((each for each in candidates if works(snapshot, main, each)), None)
 
 
 def _main_model(snapshot: Snapshot) -> Resolved:
@@ -131,7 +141,7 @@ def _main_model(snapshot: Snapshot) -> Resolved:
 
 
 def _allowed(snapshot: Snapshot, main: Resolved) -> Resolved | None:
-    """The main model, unless a list forbids it. A family's alias then steps down to its newest allowed one."""
+    """The main model, unless a list forbids it. An alias then steps down within its family."""
     if not excluded_by(snapshot, main.id):
         return main
     older = ranked_models(snapshot, bare(main.typed).lower())

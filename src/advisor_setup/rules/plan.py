@@ -11,10 +11,10 @@ from advisor_setup.rules.pairs import (
     Resolved,
     advisor_setting,
     ranked_models,
-    refusals,
     resolve,
     spellings,
     working_advisor,
+    works,
 )
 from advisor_setup.rules.snapshot import Snapshot
 
@@ -46,7 +46,7 @@ def usual_pairs(snapshot: Snapshot) -> dict[str, tuple[Resolved, Resolved]]:
     for main_family, family in _USUAL_PAIRS:
         for main in spellings(snapshot, main_family):
             advisor = _imposed(snapshot) or working_advisor(snapshot, main, family)
-            if advisor and advisor.model and not any(refusals(snapshot, main, advisor)):
+            if advisor and advisor.model and works(snapshot, main, advisor):
                 pairs.setdefault(f"{main_family}-{advisor.model.family}", (main, advisor))
     return pairs
 
@@ -54,7 +54,7 @@ def usual_pairs(snapshot: Snapshot) -> dict[str, tuple[Resolved, Resolved]]:
 def advisors_for(snapshot: Snapshot, main: Resolved) -> list[Resolved]:
     imposed = _imposed(snapshot)
     candidates = [imposed] if imposed else [resolve(snapshot, model.id) for model in ranked_models(snapshot)]
-    return [each for each in candidates if not any(refusals(snapshot, main, each))]
+    return [each for each in candidates if works(snapshot, main, each)]
 
 
 def first_allowed(snapshot: Snapshot, *families: str) -> Resolved | None:

@@ -1,0 +1,155 @@
+"""Times each command beside its peer, in turns, and prints a Markdown table. Start it with benchmarks/run."""
+
+import argparse
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
+
+from history import write_history
+
+from support.standin import StandIn, error
+from support.terminal import DOWN, ENTER, Terminal
+from support.world import STATE, USER, World
+
+Timer = Callable[[], float]
+
+QUERY = "the second model never gets asked anything"
+PASTE = "  ⎿ API Error: 400 tools.12: Input tag 'advisor_20260301' found using 'type' req_011CXa9 \n"
+# Each prompt of the usual walk, and the keys that answer it.
+WALK = [(f"[{step}/5]", ENTER) for step in (1, 2)] + [("[3/5]", ENTER), ("Test whether", DOWN + ENTER)]
+WALK += [("[4/5]", ENTER), ("[5/5]", ENTER), ("What next?", ENTER), ("To verify", ENTER), ("How will", "")]
+SPINNER = b"Asking Claude Code"
+
+
+def furnish(world: World, scale: int, megabytes: int) -> None:
+    """A usual machine at scale 1. At 10, ten times that, with a 20 MB state file."""
+    rules = [f"Bash(tool-{n} *)" for n in range(100 * scale)]
+    world.write(USER, {"model": "sonnet", "advisorModel": "opus", "permissions": {"allow": rules}})
+    history = [{"display": f"prompt {n} " * 20, "pastedContents": {}} for n in range(70)]
+    projects = {f"/work/app{n}": {"history": history} for n in range(10 if scale == 1 else 980)}
+    world.write(STATE, {**world.read(STATE), "projects": projects})
+    for n in range(5 * scale):
+        world.write(
+            f"home/.claude/agents/a{n}.md", f"---\nname: a{n}\ndescription: d\n---\n" + "Work. " * 300
+        )
+    count = 20 * scale
+    nodes = "".join(
+        f'[nodes.n{n}]\ntype = "action"\nrun = "inspect"\nnext = "n{n + 1}"\n' for n in range(count)
+    )
+    world.write("team/mine.toml", f'start = "n0"\n{nodes}[nodes.n{count}]\ntype = "end"\nquiet = true\n')
+    world.write("template/copier.yml", "task:\n  help: What is the task like?\n  choices: [short, long]\n")
+    totals = write_history(world.home / ".claude", megabytes * scale / 10, seed=time.time_ns())
+    world.write("totals.json", totals)
+
+
+def seconds(world: World, *argv: object) -> float:
+    start = time.perf_counter()
+    done = subprocess.run(list(map(str, argv)), env=world.env, cwd=world.cwd, input=b"", capture_output=True)
+    assert done.returncode in (0, 1) and b"Traceback" not in done.stderr, done
+    return time.perf_counter() - start
+
+
+def first_prompt(world: World, *argv: object) -> float:
+    start = time.perf_counter()
+    with Terminal(list(map(str, argv)), world.env, world.cwd) as terminal:
+        terminal.wait_for("What is the task like?")
+        return time.perf_counter() - start
+
+
+def longest_pause(world: World, product: Path) -> float:
+    """From a key to the next prompt or to a spinner, with a person's second spent reading each prompt."""
+    pauses = []
+    with Terminal([str(product)], world.env, world.cwd) as terminal:
+        terminal.wait_for(WALK[0][0])
+        for (_, keys), (cue, _) in pairwise(WALK):
+            time.sleep(1)
+            terminal.raw, start = b"", time.perf_counter()
+            terminal.child.send(keys)
+            while cue.encode() not in terminal.raw and SPINNER not in terminal.raw:
+                terminal.read()
+            pauses.append(time.perf_counter() - start)
+            terminal.wait_for(cue)
+    return max(pauses)
+
+
+def races(world: World, tools: Path, scale: int) -> Iterator[tuple[str, Timer, str, Timer]]:
+    product, run = tools / "product/bin/advisor-setup", partial(seconds, world)
+    python = "bare Python", partial(run, product.with_name("python"), "-c", "pass")
+    doctor = "claude doctor", partial(run, world.root / "bin/claude", "doctor")
+    ccusage = tools / "node_modules/.bin/ccusage", "claude", "daily", "--offline", "--json"
+    copier = tools / "copier/bin/copier", "copy", world.root / "template", world.root / "copy"
+    sessions = sorted(
+        (world.home / ".claude/projects").glob("*/*.jsonl"), key=lambda path: path.stat().st_size
+    )
+
+    yield (
+        "first prompt",
+        partial(first_prompt, world, product),
+        "copier",
+        partial(first_prompt, world, *copier),
+    )
+    yield "longest pause between prompts", partial(longest_pause, world, product), *python
+    commands = {
+        "doctor": (["doctor"], doctor),
+        "troubleshoot": (["troubleshoot", "--no-input"], doctor),
+        "docs": (["docs", QUERY if scale == 1 else PASTE * 10], python),
+        "verify": (["verify", "--session", sessions[len(sessions) // 2 if scale == 1 else -1]], python),
+        "cost": (["cost"], ("ccusage", partial(run, *ccusage))),
+        "gateway": (["gateway", "--yes"], python),
+        "flows check": (["flows", "check", world.root / "team"], python),
+    }
+    for name, (words, peer) in commands.items():
+        yield name, partial(run, product, *words), *peer
+        yield f"{name} --json", partial(run, product, *words, "--json"), *peer
+
+
+def measure(options: argparse.Namespace, scale: int) -> Iterator[tuple[str, str, str]]:
+    with tempfile.TemporaryDirectory() as folder, StandIn() as standin:
+        world = World(Path(folder))
+        world.real_client(options.client, standin)
+        standin.answer = lambda request: error(
+            400, f"tools.0.model: {(request.advisor_tool or {}).get('model')}"
+        )
+        furnish(world, scale, options.megabytes)
+        product = options.tools / "product/bin/advisor-setup"
+        spent = json.loads(subprocess.check_output([product, "cost", "--json"], env=world.env))
+        assert spent["consultations"] == world.read("totals.json")["consultations"]
+        for name, ours, peer, theirs in races(world, options.tools, scale):
+            if options.word in name:
+                turns = [(ours(), theirs()) for _ in range(3 if "pause" in name else options.rounds)]
+                our_time, their_time = map(statistics.median, zip(*turns, strict=True))
+                yield (
+                    name,
+                    peer,
+                    f"{our_time * 1000:.0f} | {their_time * 1000:.0f} | {our_time / their_time:.2f}",
+                )
+        standin.shutdown()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("word", nargs="?", default="")
+    parser.add_argument("--tools", type=Path, required=True)
+    parser.add_argument("--client", type=Path, required=True)
+    parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--megabytes", type=int, default=1000, help="of the large history")
+    options = parser.parse_args()
+    print("| Command | Peer | Usual: ms | peer's ms | ratio | Large: ms | peer's ms | ratio |")
+    print("|---|---|--:|--:|--:|--:|--:|--:|")
+    for (name, peer, usual), (_, _, large) in zip(
+        list(measure(options, 1)), measure(options, 10), strict=True
+    ):
+        print(f"| {name} | {peer} | {usual} | {large} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
