@@ -38,6 +38,15 @@ _SOURCE = (
     'def total(cart):\n    """Prix TTC, en €."""\n    return sum(line["price"] for line in cart.lines)\n\n'
 )
 _TEXT = _SOURCE * 4000
+_CLIENT = {"userType": "external", "entrypoint": "cli", "version": "2.1.358", "gitBranch": "main"}
+_USAGE_DETAILS = {
+    "output_tokens_details": {"thinking_tokens": 0},
+    "server_tool_use": {"web_search_requests": 0, "web_fetch_requests": 0},
+    "service_tier": "standard",
+    "inference_geo": "",
+    "speed": "standard",
+    "fallback_credit": None,
+}
 
 
 def write_history(folder: Path, megabytes: float, seed: int = 1) -> dict[str, Any]:
@@ -105,6 +114,8 @@ class _Writer:
             cache_read_input_tokens=context,
             cache_creation_input_tokens=self.chance.randint(0, 2500),
         )
+        written = own["cache_creation_input_tokens"]
+        own["cache_creation"] = {"ephemeral_5m_input_tokens": written, "ephemeral_1h_input_tokens": 0}
         passes = [{**own, "type": "message"}]
         blocks = [{"type": "thinking", "thinking": self._text(900)}] * self.chance.randint(0, 1)
         blocks.append({"type": "text", "text": self._text(self.chance.randint(20, 700))})
@@ -114,10 +125,11 @@ class _Writer:
             {"type": "tool_use", "id": self._id(), "name": "Read", "input": {"file_path": "cart.py"}}
         )
         head = {"model": MAIN, "id": f"msg_{self._id()}", "type": "message", "role": "assistant"}
-        tail = {"stop_reason": "tool_use", "usage": {**own, "iterations": passes, "speed": "standard"}}
-        reference = self._id()
-        for block in blocks:
-            yield self._entry(message={**head, "content": [block], **tail}, requestRef=reference)
+        usage = {**own, **_USAGE_DETAILS, "iterations": passes}
+        tail = {"stop_reason": "tool_use", "stop_sequence": None, "usage": usage, "stop_details": None}
+        request = {"requestId": f"req_{self._id()}", "requestRef": self._id(), "advisorModel": ADVISOR}
+        for index, block in enumerate(blocks):
+            yield self._entry(message={**head, "content": [block], **tail}, apiBlockIndex=index, **request)
 
     def _consultation(self, context: int, passes: list[Line]) -> Iterator[Line]:
         (outcome,) = self.chance.choices(list(OUTCOME_WEIGHTS), list(OUTCOME_WEIGHTS.values()))
@@ -135,7 +147,7 @@ class _Writer:
             tokens = self._count(ADVISOR, input_tokens=context, output_tokens=self.chance.randint(400, 6000))
             passes.append({**tokens, "type": "advisor_message", "model": ADVISOR})
 
-    def _count(self, model: str, **tokens: int) -> dict[str, int]:
+    def _count(self, model: str, **tokens: int) -> Line:
         self.totals.update({(model, kind): count for kind, count in tokens.items()})
         return tokens
 
@@ -144,7 +156,7 @@ class _Writer:
         kind = fields["message"]["role"] if "message" in fields else "attachment"
         stamp = self.clock.isoformat(timespec="milliseconds").replace("+00:00", "Z")
         head = {"parentUuid": self._id(), "isSidechain": False}
-        return {**head, **fields, "type": kind, "uuid": self._id(), "timestamp": stamp, "version": "2.1.358"}
+        return {**head, **fields, "type": kind, "uuid": self._id(), "timestamp": stamp, **_CLIENT}
 
     def _save(self, path: Path, lines: list[Line], sidechain: bool = False, **shared: str) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
