@@ -160,6 +160,13 @@ def test_a_copied_line_is_corrected(world, line, corrected):
     assert "hunter2" not in run.text
 
 
+def test_a_file_that_a_pasted_line_names_is_never_shown(world):
+    world.write("project/private.json", {"account": {"token": "hunter2"}})
+    run = world.run("doctor", "--", "--agents", "private.json")
+    assert run.code == 1
+    assert "hunter2" not in run.text
+
+
 def test_the_client_wins_when_it_saw_everything(world):
     world.write(USER, {"model": "sonnet", "advisorModel": "claude-opus-9"})
     world.fake_client("2.2.0")

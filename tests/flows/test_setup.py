@@ -104,6 +104,7 @@ def test_a_pair_that_an_old_client_or_the_api_refuses_is_not_on_offer(world, nam
         ),
         ({MANAGED: {"advisorModel": ""}}, {}, {}, "opusplan", "advisor-cleared"),
         ({MANAGED: {"availableModels": ["sonnet"]}}, {}, {}, "model", "advisor-not-allowed"),
+        ({USER: {"availableModels": ["opus"]}}, {}, {}, "model", "main-model-replaced"),
         ({MANAGED: {"availableModels": []}}, {}, {}, "none", None),
     ],
 )
@@ -114,7 +115,13 @@ def test_where_the_advisor_cannot_work(world, files, env, answers, recommendatio
     run = world.setup("--json", "--yes", **answers)
     assert (run.code, run.json["recommendation"]) == (0, recommendation)
     assert ids(run) == ([cause] if cause else [])
-    assert not (world.root / USER).exists()
+    assert "written" not in run.json
+
+
+def test_a_client_from_before_the_advisor(world):
+    world.fake_client("2.1.50")
+    run = world.setup("--json")
+    assert (run.json["recommendation"], ids(run)[0]) == ("opusplan", "client-too-old")
 
 
 def test_a_retired_advisor_needs_an_explicit_opt_in(world):

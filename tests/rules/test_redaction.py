@@ -9,7 +9,8 @@ from advisor_setup.rules.redaction import inert, public_url, scrub
     ("url", "shown"),
     [
         ("https://gw.example/anthropic", "https://gw.example/anthropic"),
-        ("https://me:p@ss/w?rd@gw.example:8/v1", "https://gw.example:8/v1"),
+        ("https://me:p@ss/word@gw.example:8/v1", "https://gw.example:8/v1"),
+        ("https://gw.example/?key=se@cret", "https://[hidden]"),
         ("me:secret@gw.example", "gw.example"),
         ("https://gw.example/?key=secret#secret", "https://gw.example/"),
         ("https://gw.example/0123456789abcdef0123/v1", "https://gw.example/[hidden]/v1"),

@@ -6,7 +6,7 @@ from advisor_setup.actions.report import finding_blocks, summary
 from advisor_setup.blocks import Choice, Fields, Gap, Heading, Line
 from advisor_setup.knowledge.text import dollars, find, t
 from advisor_setup.rules.checks.gate import opt_in
-from advisor_setup.rules.diagnosis import diagnose
+from advisor_setup.rules.diagnosis import Diagnosis, diagnose
 from advisor_setup.rules.findings import Finding
 from advisor_setup.rules.pairs import Resolved, ranked_models, resolve
 from advisor_setup.rules.plan import advisors_for, allows_opusplan, strongest_allowed, usual_pairs
@@ -44,8 +44,8 @@ def assess(context: Context, facts: Facts) -> Result:
     snapshot = examiner.snapshot()
     pairs = usual_pairs(snapshot)
     names = [each.typed for each in next(iter(pairs.values()), ())] or ["sonnet", "opus"]
-    blockers = diagnose(snapshot.launched(["--model", names[0], "--advisor", names[1]])).blockers
-    obstacle, evidence = _obstacle(blockers, has_pair=bool(pairs))
+    diagnosis = diagnose(snapshot.launched(["--model", names[0], "--advisor", names[1]]))
+    obstacle, evidence = _obstacle(diagnosis, has_pair=bool(pairs))
     choices = [
         Choice(key, f"{main.name} + {advisor.name}", find(f"setup.pairs.{key}") or "")
         for key, (main, advisor) in pairs.items()
@@ -104,19 +104,21 @@ def recommend(context: Context, facts: Facts) -> Result:
     )
 
 
-def _obstacle(blockers: list[Finding], *, has_pair: bool) -> tuple[str, list[Finding]]:
+def _obstacle(diagnosis: Diagnosis, *, has_pair: bool) -> tuple[str, list[Finding]]:
     """Only what the user cannot simply fix. The rest is shown with the plan."""
-    private = any(found.id == "feature-flags-disabled" for found in blockers)
+
+    def found(*ids: str) -> list[Finding]:
+        return [each for each in diagnosis.findings if each.id in ids and each.certain]
+
     kinds = {
-        "provider": [found for found in blockers if found.id == "third-party-provider"],
-        "policy": [found for found in blockers if found.is_managed],
-        "allowlist": []
-        if has_pair
-        else [found for found in blockers if found.id == "advisor-not-allowed"] or blockers,
-        "retired": [found for found in blockers if found.id == "rollout-flag-off"],
-        "no-flag": [found for found in blockers if found.id == "rollout-flag-missing" and not private],
+        "provider": found("third-party-provider"),
+        "policy": [each for each in diagnosis.blockers if each.is_managed],
+        "allowlist": [] if has_pair else found("advisor-not-allowed", "main-model-replaced"),
+        "retired": found("rollout-flag-off") if has_pair else [],
+        "no-flag": found("rollout-flag-missing") if has_pair and not found("feature-flags-disabled") else [],
     }
-    return next(((kind, found) for kind, found in kinds.items() if found), ("none", []))
+    otherwise = ("none", []) if has_pair else ("no-pair", diagnosis.blockers)
+    return next(((kind, evidence) for kind, evidence in kinds.items() if evidence), otherwise)
 
 
 def _priced(each: Resolved) -> Choice:

@@ -55,6 +55,8 @@ def plan(context: Context, facts: Facts) -> Result:
     blocks: list[Block] = [*finding_blocks(context, fresh), Gap()]
     if with_advisor and not blocked:
         blocks += [*_cost(context, facts, diagnosis), Gap()]
+    if facts["approach"] == "subagent" and facts["scope"] == "local":
+        blocks += [Line(t("setup.agent-is-shared"), "note"), Gap()]
     remedies = {
         "fix": any(found.repair for found in diagnosis.blockers),
         "opt-in": opt_in_helps(diagnosis),

@@ -36,7 +36,7 @@ ACTIONS = {
     "assess": Entry(
         "advise.assess",
         {
-            "obstacle": ("none", "provider", "policy", "allowlist", "retired", "no-flag"),
+            "obstacle": ("none", "provider", "policy", "allowlist", "no-pair", "retired", "no-flag"),
             **dict.fromkeys(("can-opt-in", "allows-opusplan", "allows-a-model"), _YES_NO),
             **dict.fromkeys(("pairs", "first-pair"), _ANY),
         },

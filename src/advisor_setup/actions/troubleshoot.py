@@ -53,9 +53,11 @@ def summarise_page(context: Context, facts: Facts) -> Result:
 
 
 def explain_code(context: Context, facts: Facts) -> Result:
+    from advisor_setup.actions import verify_report
+
     code = facts.get("error-code") or facts.get("code", "").replace("-", "_")
     code = code if code in ERROR_CODES else "unavailable"
-    return Result([Gap(), Line(f"`{code}`: {t(f'verify.codes.{code}')}", "warn")], {"error_code": code})
+    return Result([Gap(), Line(verify_report.explain_code(code), "warn")], {"error_code": code})
 
 
 def diagnose(context: Context, facts: Facts) -> Result:

@@ -28,7 +28,9 @@ def config_dir(machine: Machine) -> Path:
     first = machine.cwd / moved if moved else machine.home / ".claude"
     user = _read("user", first / "settings.json")
     moved = user.env.get(var.CONFIG_DIR) if user and not user.fault else None
-    return machine.cwd / moved if isinstance(moved, str) and moved else first
+    # JSON can hold characters that no path can.
+    is_path = isinstance(moved, str) and re.fullmatch(r"[^\0\ud800-\udfff]+", moved)
+    return machine.cwd / str(moved) if is_path else first
 
 
 def take_snapshot(machine: Machine, argv: Sequence[str] = ()) -> Snapshot:
@@ -128,7 +130,7 @@ def _text_of(path: Path) -> str | None:
 
 def _agent_files(folders: Sequence[Path]) -> Iterator[tuple[str, str | None]]:
     for folder in folders:
-        for path in sorted(folder.glob("agents/**/*.md")):
+        for path in sorted([*folder.glob("agents/*.md"), *folder.glob("agents/*/*.md")]):
             front_matter = (_text_of(path) or "").partition("\n---")[0]
             fields = dict(re.findall(r"""^(name|model):[ \t]*["']?([^\s"']+)""", front_matter, re.MULTILINE))
             if "name" in fields:

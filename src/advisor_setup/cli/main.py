@@ -1,5 +1,6 @@
 """The entry point and the one error boundary."""
 
+import gc
 import io
 import os
 import sys
@@ -43,6 +44,8 @@ def main(argv: Sequence[str], machine: Machine | None = None) -> int:
 
 
 def run(machine: Machine | None = None) -> NoReturn:
+    # Most of a run is imports, which leave no garbage worth looking for.
+    gc.set_threshold(100_000)
     if "_ARGCOMPLETE" in os.environ:
         from argcomplete.finders import CompletionFinder
 

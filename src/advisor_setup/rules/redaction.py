@@ -25,6 +25,8 @@ def inert(text: str) -> str:
 def public_url(url: str) -> str:
     """A URL without the parts that can hold a credential: user, password, query, token-like segments."""
     scheme, rest = url.split("://", 1) if "://" in url else ("", url)
+    if re.search(r"[?#].*@", rest):  # a password or a query: no telling which side is the host
+        rest = HIDDEN
     host, *segments = re.split(r"[?#]", rest.rpartition("@")[2])[0].split("/")
     path = [HIDDEN if len(segment) >= 16 else segment for segment in segments]
     return (f"{scheme}://" if scheme else "") + "/".join([host, *path])

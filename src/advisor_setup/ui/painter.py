@@ -52,8 +52,14 @@ class Painter:
     def spinner(self, label: str) -> Iterator[Callable[[str], None]]:
         if self.console.is_dumb_terminal:
             self.paint([Line(label)])
-        with self.console.status(Text(safe(label)), spinner="dots" if self.unicode else "line") as status:
-            yield lambda text: status.update(Text(safe(text)))
+            yield lambda _: None
+            return
+        from rich.live import Live
+        from rich.spinner import Spinner
+
+        spinner = Spinner("dots" if self.unicode else "line", Text(safe(label)), style="cyan")
+        with Live(spinner, console=self.console, transient=True, refresh_per_second=12):
+            yield lambda text: spinner.update(text=Text(safe(text)))
 
     def _paint(self, block: Block) -> None:
         match block:

@@ -52,7 +52,8 @@ def _corrected(snapshot: Snapshot) -> Iterator[str]:
         ):
             continue
         elif name == "--agents" and (word.mistake or agents_fault(given_agents(snapshot))):
-            value = mended_agents(snapshot.agents_file or value or "")
+            # A file's text is never shown: the line may name any file.
+            value = mended_agents(value or "")
         if value and ("mcpServers" in value or (name in _MAY_HOLD_SECRETS and "{" in value)):
             value = HIDDEN
         if name:
