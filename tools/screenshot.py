@@ -35,9 +35,8 @@ def svg(terminal: Terminal) -> str:
             f"{escape(''.join(cell.data for cell in run))}</tspan>"
             for (colour, bold), run in groupby(cells, lambda cell: (cell.fg, cell.bold))
         )
-        parts.append(
-            f'<text x="{MARGIN}" y="{MARGIN + (row + 1) * CELL_HEIGHT - 5}" style="white-space:pre">{spans}</text>'
-        )
+        baseline = MARGIN + (row + 1) * CELL_HEIGHT - 5
+        parts.append(f'<text x="{MARGIN}" y="{baseline}" style="white-space:pre">{spans}</text>')
     return "\n".join([*parts, "</svg>", ""])
 
 

@@ -79,6 +79,8 @@ class _Run:
             yield prompter
         finally:
             warm_up.cancel()
+        if warm_up.is_alive():
+            warm_up.join()
         self._validate()
 
     def _finish(self, ending: str, exit_code: Exit) -> Exit:

@@ -20,10 +20,6 @@ class _Rule:
         return handler.generate_schema(Annotated[source, Field(**self._options)])
 
 
-def _optional(description: str) -> Any:
-    return field(default=None, metadata={"description": description})
-
-
 Name = Annotated[str, _Rule(pattern=r"^[a-z0-9]+(-[a-z0-9]+)*$")]
 
 
@@ -37,11 +33,19 @@ class Ask(_Table):
 
     type: Literal["ask"]
     choices: list[Name] = field(default_factory=list)
-    choices_from: Name | None = _optional("A fact that holds the choices.")
-    detected: Name | None = _optional("A fact that holds the likely answer.")
-    default: str | None = _optional("The answer to preselect, and to use without input.")
-    unattended: str | None = _optional("The answer to use without input, if not the default.")
-    step: int | None = _optional("Its place in the progress count.")
+    choices_from: Name | None = field(
+        default=None, metadata={"description": "A fact that holds the choices."}
+    )
+    detected: Name | None = field(
+        default=None, metadata={"description": "A fact that holds the likely answer."}
+    )
+    default: str | None = field(
+        default=None, metadata={"description": "The answer to preselect, and to use without input."}
+    )
+    unattended: str | None = field(
+        default=None, metadata={"description": "The answer to use without input, if not the default."}
+    )
+    step: int | None = field(default=None, metadata={"description": "Its place in the progress count."})
     go: dict[Name, Name] = field(default_factory=dict, metadata={"description": "Answers that skip `next`."})
     next: Name
 
@@ -67,7 +71,7 @@ class Branch(_Table):
 @dataclass(frozen=True, kw_only=True)
 class _Text(_Table):
     tone: Literal["plain", "good", "bad", "warn", "note", "unknown"] = "plain"
-    page: Name | None = _optional("The page to point to.")
+    page: Name | None = field(default=None, metadata={"description": "The page to point to."})
 
 
 @dataclass(frozen=True, kw_only=True)
