@@ -48,7 +48,7 @@ def test_recent_evidence(world, context, scenario, history):
     assert not verify.recent_evidence(context, {}).blocks
     install(world, scenario)
     result = verify.recent_evidence(context, {})
-    assert (result.facts, len(result.blocks)) == ({"history": history, "error-code": ""}, 1)
+    assert (result.facts, len(result.blocks)) == ({"history": history, "error-code": ""}, 2)
 
 
 def test_a_repeated_error_is_explained(world, context):

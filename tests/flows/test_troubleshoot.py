@@ -1,6 +1,7 @@
 import pytest
 
 from support.scripted import Script, converse
+from support.transcripts import install
 from support.world import KEY, LOCAL, MANAGED, PROJECT, USER
 
 PAIR = {"model": "sonnet", "advisorModel": "opus"}
@@ -93,6 +94,22 @@ def test_a_pasted_launch_line_is_checked_and_only_its_models_are_ever_run(world)
 def test_a_pasted_error_enters_at_its_branch(world, text, said):
     world.write(USER, PAIR)
     assert said in world.run("troubleshoot", "--no-input", text).text
+
+
+@pytest.mark.parametrize(
+    ("scenario", "url", "said"),
+    [
+        ("rejected-one-turn", "", "type `/clear` or `/compact`"),
+        ("rejected-one-turn", "https://gw.example", "Its operator must forward"),
+        ("gateway-client-tool", "https://gw.example", "Its operator must forward"),
+    ],
+)
+def test_transcripts_are_evidence_even_with_no_saved_advisor(world, scenario, url, said):
+    world.env["ANTHROPIC_BASE_URL"] = url
+    install(world, scenario)
+    run = world.run("troubleshoot", "--no-input")
+    assert run.code == 1
+    assert said in run.text
 
 
 def test_off_removes_the_advisor_from_every_scope(world):

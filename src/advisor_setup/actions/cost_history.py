@@ -151,6 +151,6 @@ def _gaps(accounts: Accounts) -> Iterator[Block]:
     for name, count in counts.items():
         if count:
             yield Line(t(f"cost.unpriced-{name}", count=count, n=number(count)), "warn")
-    if accounts.unattributed:
+    if round(accounts.unattributed, 4):
         yield Line(t("cost.unattributed", cost=dollars(accounts.unattributed)), "note")
     yield from skipped_blocks(accounts.skipped)

@@ -59,8 +59,8 @@ def plan(context: Context, facts: Facts) -> Result:
         blocks += [Line(t("setup.agent-is-shared"), "note"), Gap()]
     remedies = {
         "fix": any(found.repair for found in diagnosis.blockers),
-        "opt-in": opt_in_helps(diagnosis),
         "alternative": with_advisor,
+        "opt-in": opt_in_helps(diagnosis),
         "stop": True,
     }
     data = {

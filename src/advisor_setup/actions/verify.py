@@ -6,7 +6,7 @@ from pathlib import Path
 from advisor_setup.actions.base import Context, Facts, Result
 from advisor_setup.actions.transcript_text import moment
 from advisor_setup.actions.verify_report import explain_code, report
-from advisor_setup.blocks import Line
+from advisor_setup.blocks import Gap, Line
 from advisor_setup.claude.machine import Machine
 from advisor_setup.claude.transcripts.follow import Follower, Sighting
 from advisor_setup.claude.transcripts.locate import find_session, project_folders, sessions_in
@@ -84,7 +84,9 @@ def recent_evidence(context: Context, facts: Facts) -> Result:
     if pattern.error_code:
         blocks.append(Line(explain_code(pattern.error_code), indent=2))
     return Result(
-        blocks, {"history": pattern.name}, {"history": pattern.name, "error-code": pattern.error_code}
+        [*blocks, Gap()] if blocks else [],
+        {"history": pattern.name},
+        {"history": pattern.name, "error-code": pattern.error_code},
     )
 
 

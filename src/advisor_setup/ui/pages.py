@@ -51,6 +51,9 @@ def _page_through(text: str, screen: Screen) -> bool:
         return False
     # Keep colours, leave the text on the screen, and quit on Ctrl-C. The user's own options come last.
     env = {**screen.env, "LESS": f"-FKRX -Ps{t('docs.pager')}$ {screen.env.get('LESS', '')}"}
+    if screen.out.unicode:
+        # With a locale that is not installed, as often over ssh, less would show accents as bytes.
+        env.setdefault("LESSCHARSET", "utf-8")
     data = text.encode(sys.stdout.encoding, "replace")
     # PAGER is a shell command by convention.
     return subprocess.run(pager, shell=True, input=data, env=env, stderr=subprocess.DEVNULL).returncode == 0

@@ -51,8 +51,15 @@ class Prompter:
             questionary.Choice(title, each.id)
             for each, title in zip(choices, self._titles(choices), strict=True)
         ]
+        keys = t("common.keys")
+        fits = len(f"{mark} {question} {keys}") < self._painter.console.width
         prompt = questionary.select(
-            safe(question), options, default, instruction=t("common.keys"), **self._look(mark), pointer=">"
+            safe(question),
+            options,
+            default,
+            instruction=keys if fits else " ",
+            **self._look(mark),
+            pointer=">",
         )
         return self._answered(prompt, mark, question, choices)
 
