@@ -24,14 +24,15 @@ def test_the_commands_shown_run(world, path):
     world.write(USER, {"model": "sonnet", "advisorModel": "opus"})
     shutil.copytree(ROOT / "docs/team-example", world.cwd / "docs/team-example")
     for line in commands(path):
-        run = world.spawn(*shlex.split(line, comments=True)[1:])
+        run = world.spawn("--yes", *shlex.split(line, comments=True)[1:])
         assert run.code in (0, 1, 3), (line, run)
         assert run.out and "Traceback" not in run.err, (line, run)
 
 
 @pytest.mark.parametrize("path", MANUAL, ids=lambda path: path.name)
 def test_links_lead_somewhere(path):
-    for target in re.findall(r"\]\((?!https?:)([^)#]+)", path.read_text("utf-8")):
+    prose = re.sub(r"`[^`\n]+`", "", path.read_text("utf-8"))
+    for target in re.findall(r"\]\((?!https?:)([^)#]+)", prose):
         assert (path.parent / target).exists(), target
 
 

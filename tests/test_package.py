@@ -19,9 +19,8 @@ def test_the_wheel_carries_its_data_and_runs_outside_the_checkout(world):
     }
 
     world.env["PYTHONPATH"] = str(world.root / "site")
-    (world.root / "site/advisor_setup/content/en/strings/flow-setup.toml").write_text(
-        'done.text = "From the wheel."'
-    )
+    strings = world.root / "site/advisor_setup/content/en/strings/setup.toml"
+    strings.write_text(strings.read_text().replace("Your setup", "From the wheel."))
     run = world.spawn("setup", "--answer", "task=short")
     assert run.code == 0
     assert "From the wheel." in run.out

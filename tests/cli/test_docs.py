@@ -100,6 +100,10 @@ def test_a_piped_lookup_loads_no_heavy_library(world, args):
     assert imported.isdisjoint({"rich", "pydantic", "markdown_it", "prompt_toolkit"})
 
 
+def test_less_is_told_the_encoding_whatever_the_locale(world):
+    assert "utf-8" in in_terminal(world, "gateway-connection", PAGER="echo $LESSCHARSET", LANG="xx_XX.UTF-8")
+
+
 def test_a_long_page_goes_to_the_pager_and_the_runners_up_come_after(world):
     pager = f"/bin/cat > {world.root / 'paged'}"
     shown = in_terminal(world, "gateway", "base", "url", PAGER=pager)
