@@ -292,6 +292,12 @@ def test_policy_that_cannot_be_read_is_not_taken_for_none(world):
     assert (doctor(world)["verdict"], only(world)["id"]) == ("unknown", "source-unreadable")
 
 
+def test_a_repository_that_holds_home_is_not_the_project(world):
+    world.write(".git/HEAD", "")
+    world.write(".claude/settings.local.json", PAIR)
+    assert only(world)["id"] == "no-advisor-configured"
+
+
 def test_a_worktree_reads_the_main_checkouts_local_settings(world):
     world.write("main/.claude/settings.local.json", PAIR)
     world.write("project/.git", f"gitdir: {world.root}/main/.git/worktrees/project\n")

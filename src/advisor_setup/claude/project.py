@@ -10,11 +10,11 @@ from advisor_setup.claude.machine import Machine
 
 
 def project_root(machine: Machine) -> Path:
-    """The git root, unless that is home, as with dotfiles; otherwise the current folder."""
+    """The git root, unless it holds all of home, as with dotfiles; otherwise the current folder."""
     root = next(
         (folder for folder in (machine.cwd, *machine.cwd.parents) if os.path.exists(folder / ".git")), None
     )
-    return root if root and root != machine.home else machine.cwd
+    return root if root and not machine.home.is_relative_to(root) else machine.cwd
 
 
 def is_trusted(machine: Machine, state: Mapping[str, Any]) -> bool:
