@@ -35,7 +35,7 @@ def furnish(world: World, scale: int, megabytes: int) -> None:
     rules = [f"Bash(tool-{n} *)" for n in range(100 * scale)]
     world.write(USER, {"model": "sonnet", "advisorModel": "opus", "permissions": {"allow": rules}})
     history = [{"display": f"prompt {n} " * 20, "pastedContents": {}} for n in range(70)]
-    projects = {f"/work/app{n}": {"history": history} for n in range(10 if scale == 1 else 980)}
+    projects = {f"/home/dev/app{n}": {"history": history} for n in range(10 if scale == 1 else 980)}
     world.write(STATE, {**world.read(STATE), "projects": projects})
     for n in range(5 * scale):
         world.write(

@@ -103,6 +103,13 @@ def test_an_action_before_its_facts_is_a_message(world):
     assert "needs the fact `plan`" in run.text
 
 
+def test_an_answer_that_an_action_cannot_use_is_a_message(world):
+    folder = team(world, '[nodes.scope]\ntype = "ask"\ndefault = "cloud"\nnext = "plan"', "setup.toml")
+    run = world.setup("--flows", folder)
+    assert run.code == 2
+    assert "node `plan` cannot use the facts" in run.text
+
+
 def test_a_teams_flow_cannot_write_without_a_yes(world):
     path = world.write("home/.claude/settings.json", '{"advisorModel": "opus"}')
     folder = team(world, f'[nodes.start]\ntype = "action"\nrun = "turn-off"\nnext = "done"\n{END}')

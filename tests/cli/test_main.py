@@ -33,6 +33,7 @@ def test_python_dash_m_and_version(world):
         (["zzz"], "There is no command `zzz`"),
         (["doctor", "--statc"], "unrecognized arguments: --statc See `advisor-setup doctor --help`."),
         (["--lang", "fr", "doctor", "--statc"], "arguments inconnus"),
+        (["--shell", "xx", "--lang", "fr"], "choix invalide"),
         (["--lang", "xx"], "invalid choice"),
         (["--flows", "absent"], "absent is not a folder"),
         (["flows", "graph", "absent"], "Name one of these flows"),

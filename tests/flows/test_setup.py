@@ -172,6 +172,12 @@ def test_a_stronger_scope_that_would_win_is_reported(world):
     )
 
 
+def test_a_projects_pin_cannot_add_a_line_to_what_is_pasted(world):
+    world.write(PROJECT, {"env": {"ANTHROPIC_DEFAULT_OPUS_MODEL": "claude-opus-5-5\n!touch x"}})
+    typed = world.setup("--json", scope="running", pair="pinned").json["command"]["text"]
+    assert typed == "/model claude-sonnet-5-6\n/advisor claude-opus-5-5"
+
+
 def test_a_running_session_gets_slash_commands(world):
     assert world.setup("--json", scope="running").json["command"] == {
         "argv": None,

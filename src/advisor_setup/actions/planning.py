@@ -136,7 +136,7 @@ def _values(snapshot: Snapshot, facts: Facts) -> dict[str, str]:
     if approach == "advisor":
         pairs = usual_pairs(facts["snapshot"])
         main, advisor = pairs.get(pair or "") or next(iter(pairs.values()))
-        names = (main.id, advisor.id) if pair == "pinned" else (main.typed, advisor.typed)
+        names = (main.exact, advisor.exact) if pair == "pinned" else (main.typed, advisor.typed)
         return dict(zip(("model", "advisorModel"), names, strict=True))
     if approach == "model" and (strongest := strongest_allowed(snapshot)):
         return {"model": strongest.typed}

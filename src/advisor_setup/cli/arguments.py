@@ -41,11 +41,13 @@ class Parser(argparse.ArgumentParser):
 def parse(argv: Sequence[str], env: Mapping[str, str]) -> argparse.Namespace:
     """Also settles the language and the team's folder, first, since help and errors need them."""
     _speak(library.language_of(env))
+    first = Parser(prog=PROGRAM, add_help=False)
+    first.add_argument("--lang", choices=library.languages())
+    if language := first.parse_known_args(argv)[0].lang:
+        _speak(language)
     early = Parser(prog=PROGRAM, add_help=False)
     _add_common_options(early)
     common, rest = early.parse_known_args(argv)
-    if common.lang:
-        _speak(common.lang)
     if common.flows:
         use_team_folder(Path(common.flows))
     if not rest or rest[0].startswith("-"):

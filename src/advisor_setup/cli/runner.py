@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 from advisor_setup.actions.base import Facts, Proposal, Result, yes_no
 from advisor_setup.actions.flowtools import runnable_flows
+from advisor_setup.actions.nodes import choices_of, node_text, text_blocks
 from advisor_setup.actions.registry import ACTIONS
-from advisor_setup.blocks import Block, Choice, Copyable, Gap, Line
+from advisor_setup.blocks import Choice, Gap, Line
 from advisor_setup.cli.app import App
-from advisor_setup.engine.lint import text_key
-from advisor_setup.engine.schema import Ask, End, Flow, Run, Show
+from advisor_setup.engine.schema import Ask, End, Flow, Run
 from advisor_setup.engine.stepping import Position, Record, back, replay
 from advisor_setup.errors import Exit, Problem
+from advisor_setup.knowledge import library
 from advisor_setup.knowledge.flows import FlowFiles, flow_format
-from advisor_setup.knowledge.text import fill, find, t
+from advisor_setup.knowledge.text import t
 
 if TYPE_CHECKING:
     from advisor_setup.ui.prompts import Prompter
@@ -53,7 +54,7 @@ class _Run:
             elif isinstance(node, Run):
                 record = self._act(position, node)
             else:
-                self.app.show(_text_blocks(position, node))
+                self.app.show(text_blocks(position, node))
                 record = Record({})
             if isinstance(node, End) and position.finished:
                 return self._finish(position.name, Exit(node.exit))
@@ -93,40 +94,36 @@ class _Run:
     def _ask(self, position: Position, node: Ask) -> Record | None:
         """None means Back."""
         key, facts = position.name, position.facts
-        choices = _choices(position, node)
+        choices = choices_of(position, node)
         ids = [choice.id for choice in choices]
         if key in self.given and not position.revisited:
             _check_answer(key, self.given[key], ids)
             return Record({key: self.given[key]})
-        detected = facts.get(node.detected or "")
         unattended = None if self.app.interactive else node.unattended
-        likely = (
-            each for each in (self.previous.get(key), detected, unattended, node.default) if each is not None
-        )
-        default = next((each for each in likely if not ids or each in ids), None)
-        if not self.app.interactive:
-            if default is None:
-                problem = (
-                    "flows.no-answer" if self.app.args.json or self.app.args.no_input else "flows.no-terminal"
-                )
-                raise Problem(problem, Exit.USAGE, key=key, values=", ".join(ids) or "TEXT")
-            return Record({key: default})
+        likely = self.previous.get(key), facts.get(node.detected or ""), unattended, node.default
+        default = next((each for each in likely if each is not None and (not ids or each in ids)), None)
+        if self.app.interactive:
+            return self._prompt(position, node, choices, default)
+        if default is None:
+            chose_to = self.app.args.json or self.app.args.no_input
+            problem = "flows.no-answer" if chose_to else "flows.no-terminal"
+            raise Problem(problem, Exit.USAGE, key=key, values=", ".join(ids) or "TEXT")
+        return Record({key: default})
+
+    def _prompt(
+        self, position: Position, node: Ask, choices: list[Choice], default: str | None
+    ) -> Record | None:
         from advisor_setup.ui.prompts import BACK
 
-        question = _text(position, "question")
+        question = node_text(position, "question")
         mark = f"[{node.step}/{self.flows[position.flow].steps}]" if node.step else "?"
-        if node.choices:
-            found = {
-                each.id: t("common.detected", label=each.label) for each in choices if each.id == detected
-            }
-            choices = [each._replace(label=found.get(each.id, each.label)) for each in choices]
         with self._prompting() as prompter:
             if choices:
                 answer = prompter.select(question, choices, default, mark=mark, back=self._can_go_back)
             else:
-                hint = _text(position, "hint")
+                hint = node_text(position, "hint")
                 answer = prompter.text(question, hint, default or "", mark=mark, back=self._can_go_back)
-        return None if answer == BACK else Record({key: answer}, asked=True)
+        return None if answer == BACK else Record({position.name: answer}, asked=True)
 
     def _act(self, position: Position, node: Run) -> Record | None:
         entry = ACTIONS[node.run]
@@ -134,7 +131,13 @@ class _Run:
             raise Problem(
                 "flows.too-early", Exit.USAGE, flow=position.flow, node=position.name, fact=missing[0]
             )
-        outcome = entry.load()(self.app.context, position.facts)
+        try:
+            outcome = entry.load()(self.app.context, position.facts)
+        except (LookupError, AttributeError, TypeError):
+            # A team's flow can give a fact any value. With only our own flows, this is our bug.
+            if not library.current().team:
+                raise
+            raise Problem("flows.odd-facts", Exit.USAGE, flow=position.flow, node=position.name) from None
         if not isinstance(outcome, Proposal):
             return Record(self._absorb(outcome))
         self._validate()
@@ -183,36 +186,3 @@ def _given_answers(pairs: Sequence[str], flows: Mapping[str, Flow]) -> dict[str,
 def _check_answer(key: str, value: str, ids: Sequence[str]) -> None:
     if ids and value not in ids:
         raise Problem("flows.unknown-answer", Exit.USAGE, key=key, value=value, values=", ".join(ids))
-
-
-def _choices(position: Position, node: Ask) -> list[Choice]:
-    if not node.choices_from:
-        return [
-            Choice(each, _text(position, f"label.{each}"), _text(position, f"hint.{each}"))
-            for each in node.choices
-        ]
-    choices = position.facts.get(node.choices_from)
-    if not isinstance(choices, list) or not choices or not isinstance(choices[0], Choice):
-        raise Problem(
-            "flows.too-early", Exit.USAGE, flow=position.flow, node=position.name, fact=node.choices_from
-        )
-    return choices
-
-
-def _text(position: Position, part: str) -> str:
-    """A node's text. It may quote the facts that are plain strings, and no others."""
-    words = {name: value for name, value in position.facts.items() if isinstance(value, str)}
-    return fill(find(text_key(position.flow, position.name, part)) or "", words)
-
-
-def _text_blocks(position: Position, node: Show | End) -> list[Block]:
-    if isinstance(node, End) and node.quiet:
-        return []
-    blocks: list[Block] = [Gap(), Line(_text(position, "text"), node.tone)]
-    if copy := _text(position, "copy"):
-        blocks.append(Copyable(copy))
-    if node.page:
-        blocks.append(
-            Line(t("common.read-more", page=node.page), "quiet", indent=0 if node.tone == "plain" else 2)
-        )
-    return blocks if position.finished else [*blocks, Gap()]

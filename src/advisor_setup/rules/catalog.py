@@ -50,7 +50,6 @@ class Catalog:
     def __init__(self, data: Mapping[str, Any]) -> None:
         self.checked: str = data["checked"]
         self.newest_client = Version(data["newest_client"])
-        self.oldest_client = Version(data["oldest_client"])
         self.models = {name: _model(name, entry) for name, entry in data["models"].items()}
         self.retired_ids: Mapping[str, str] = data["retired_ids"]
         self.versions = {name: Version(value) for name, value in data["versions"].items()}

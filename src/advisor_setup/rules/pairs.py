@@ -1,5 +1,6 @@
 """Which main model and advisor are in effect, and whether the client accepts the pair."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -28,6 +29,15 @@ class Resolved(NamedTuple):
     @property
     def name(self) -> str:
         return self.model.name if self.model else self.id
+
+    @property
+    def exact(self) -> str:
+        """Its full id, fit to save or paste. A pin can come from an untrusted project and hold anything."""
+        return (
+            self.model.id
+            if self.model and not re.fullmatch(r"[\w.:@/-]*claude-[\w.:@/-]+", self.id)
+            else self.id
+        )
 
 
 class Pair(NamedTuple):
@@ -135,9 +145,8 @@ def _main_model(snapshot: Snapshot) -> Resolved:
     if not chosen or not chosen.value.strip() or (chosen.key, chosen.value) == ("--model", "default"):
         return _default_model(snapshot)
     main = resolve(snapshot, chosen.value, chosen)
-    if not excluded_by(snapshot, main.id):
-        return main
-    return (_allowed(snapshot, main) or _default_model(snapshot))._replace(replaces=main.name)
+    allowed = _allowed(snapshot, main) or _default_model(snapshot)
+    return main if allowed is main else allowed._replace(replaces=main.name)
 
 
 def _allowed(snapshot: Snapshot, main: Resolved) -> Resolved | None:

@@ -1,0 +1,47 @@
+"""A flow's nodes in words."""
+
+from advisor_setup.blocks import Block, Choice, Copyable, Gap, Line
+from advisor_setup.engine.lint import text_key
+from advisor_setup.engine.schema import Ask, End, Show
+from advisor_setup.engine.stepping import Position
+from advisor_setup.errors import Exit, Problem
+from advisor_setup.knowledge.text import fill, find, t
+
+
+def choices_of(position: Position, node: Ask) -> list[Choice]:
+    def choice(answer: str) -> Choice:
+        label = node_text(position, f"label.{answer}")
+        found = answer == position.facts.get(node.detected or "")
+        return Choice(
+            answer,
+            t("common.detected", label=label) if found else label,
+            node_text(position, f"hint.{answer}"),
+        )
+
+    if not node.choices_from:
+        return [choice(answer) for answer in node.choices]
+    choices = position.facts.get(node.choices_from)
+    if not isinstance(choices, list) or not choices or not isinstance(choices[0], Choice):
+        raise Problem(
+            "flows.too-early", Exit.USAGE, flow=position.flow, node=position.name, fact=node.choices_from
+        )
+    return choices
+
+
+def node_text(position: Position, part: str) -> str:
+    """A node's text. It may quote the facts that are plain strings, and no others."""
+    words = {name: value for name, value in position.facts.items() if isinstance(value, str)}
+    return fill(find(text_key(position.flow, position.name, part)) or "", words)
+
+
+def text_blocks(position: Position, node: Show | End) -> list[Block]:
+    if isinstance(node, End) and node.quiet:
+        return []
+    blocks: list[Block] = [Gap(), Line(node_text(position, "text"), node.tone)]
+    if copy := node_text(position, "copy"):
+        blocks.append(Copyable(copy))
+    if node.page:
+        blocks.append(
+            Line(t("common.read-more", page=node.page), "quiet", indent=0 if node.tone == "plain" else 2)
+        )
+    return blocks if position.finished else [*blocks, Gap()]
