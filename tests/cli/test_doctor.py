@@ -167,6 +167,11 @@ def test_a_file_that_a_pasted_line_names_is_never_shown(world):
     assert "hunter2" not in run.text
 
 
+def test_a_state_file_nested_past_pythons_limit_is_no_traceback(world):
+    world.write(STATE, '{"a":' * 500_000 + "1" + "}" * 500_000)
+    assert "source-unreadable" in [finding["id"] for finding in doctor(world, "--static")["findings"]]
+
+
 def test_the_client_wins_when_it_saw_everything(world):
     world.write(USER, {"model": "sonnet", "advisorModel": "claude-opus-9"})
     world.fake_client("2.2.0")

@@ -58,13 +58,13 @@ def is_blank(text: str) -> bool:
     return bool(_BLANK.fullmatch(text))
 
 
-def parse(text: str) -> Any:
+def parse(text: str, *, limit_depth: bool = True) -> Any:
     """The value of a document; an empty one is an empty object. Raises json.JSONDecodeError."""
     if is_blank(text):
         return {}
     try:
         value = _DECODER.decode(text)
-        if _is_too_deep(text):
+        if limit_depth and _is_too_deep(text):
             raise RecursionError
     except _Constant:
         position = next(match.start() for match in _STRING_OR_CONSTANT.finditer(text) if match[1])

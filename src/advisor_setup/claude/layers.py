@@ -65,7 +65,8 @@ def layer_from_bytes(scope: str, path: Path | None, data: bytes, catalog: Catalo
 
 def layer_from_text(scope: str, path: Path | None, text: str, catalog: Catalog) -> Layer:
     try:
-        values = jsontext.parse(text)
+        # The state file is large and never edited, and measuring its depth takes longer than parsing it.
+        values = jsontext.parse(text, limit_depth=scope != "state")
     except json.JSONDecodeError as error:
         return Layer(scope, path, {}, fault=_syntax_fault(error))
     if not isinstance(values, dict):
