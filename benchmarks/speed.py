@@ -34,8 +34,9 @@ def furnish(world: World, scale: int, megabytes: int) -> None:
     """A usual machine at scale 1. At 10, ten times that, with a 20 MB state file."""
     rules = [f"Bash(tool-{n} *)" for n in range(100 * scale)]
     world.write(USER, {"model": "sonnet", "advisorModel": "opus", "permissions": {"allow": rules}})
-    history = [{"display": f"prompt {n} " * 20, "pastedContents": {}} for n in range(70)]
-    projects = {f"/home/dev/app{n}": {"history": history} for n in range(10 if scale == 1 else 980)}
+    # Under a key that the client keeps when it rewrites the file.
+    entry = {"allowedTools": [f"Bash(script-{n} --flag value *)" * 6 for n in range(100)], "lastCost": 1.5}
+    projects = {f"/home/dev/app{n}": entry for n in range(10 if scale == 1 else 1050)}
     world.write(STATE, {**world.read(STATE), "projects": projects})
     for n in range(5 * scale):
         world.write(
@@ -132,6 +133,7 @@ def measure(options: argparse.Namespace, scale: int) -> Iterator[tuple[str, str,
                     peer,
                     f"{our_time * 1000:.0f} | {their_time * 1000:.0f} | {our_time / their_time:.2f}",
                 )
+        assert scale == 1 or (world.root / STATE).stat().st_size > 20_000_000
         standin.shutdown()
 
 

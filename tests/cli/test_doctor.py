@@ -172,6 +172,24 @@ def test_a_state_file_nested_past_pythons_limit_is_no_traceback(world):
     assert "source-unreadable" in [finding["id"] for finding in doctor(world, "--static")["findings"]]
 
 
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+@pytest.mark.parametrize(
+    "tail", ["}", ",}", ', "projects": 5}', ', "cut": "\\ud83d"}', ', "advisorModel": "opus"}']
+)
+def test_a_large_state_file_reads_like_a_small_one(world, mark, tail):
+    del world.env["ANTHROPIC_API_KEY"]
+    world.write(PROJECT, {"model": "sonnet"})
+    world.state(trusted=True, env={"DO_NOT_TRACK": 1}, oauthAccount={})
+    state = (world.root / STATE).read_text().rstrip()[:-1]
+    answering(world, None)
+    reports = []
+    for size in 1, 3_000_000:
+        world.write(STATE, f'{mark}{state}, "padding": "{"x" * size}"\n{tail}')
+        reports.append(doctor(world))
+    assert reports[0] == reports[1]
+    assert reports[0]["findings"][0]["source"]["scope"] == "state"
+
+
 def test_the_client_wins_when_it_saw_everything(world):
     world.write(USER, {"model": "sonnet", "advisorModel": "claude-opus-9"})
     world.fake_client("2.2.0")

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from advisor_setup.claude import jsontext
-from advisor_setup.claude.layers import layer_from_text, read_bytes, read_layer
+from advisor_setup.claude.layers import MAX_STATE_BYTES, layer_from_text, read_bytes, read_layer
 from advisor_setup.claude.machine import Machine
 from advisor_setup.claude.policy import read_policy
 from advisor_setup.claude.profiles import find_in_profiles
@@ -20,6 +20,8 @@ from advisor_setup.rules.snapshot import Fault, KeyPath, Layer, Snapshot, Source
 
 SETTINGS = ".claude/settings.json"
 LOCAL_SETTINGS = ".claude/settings.local.json"
+# Above this, skimming the state file saves more time than its import takes.
+_SKIM_BYTES = 2_000_000
 
 
 def config_dir(machine: Machine) -> Path:
@@ -101,7 +103,18 @@ def _state(machine: Machine) -> Layer:
         current = _read("state", path)
         return current.source(keys) if current else Source("state", path)
 
-    return (_read("state", path) or Layer("state", path, {}))._replace(locate=locate)
+    layer = _skimmed(path) or _read("state", path) or Layer("state", path, {})
+    return layer._replace(locate=locate)
+
+
+def _skimmed(path: Path) -> Layer | None:
+    with suppress(OSError):
+        if path.stat().st_size > _SKIM_BYTES:
+            from advisor_setup.claude.state import skim_state
+
+            values = skim_state(read_bytes(path, MAX_STATE_BYTES) or b"")
+            return None if values is None else Layer("state", path, values)
+    return None
 
 
 def _redirecting_layer(machine: Machine, folder: Path) -> Layer | None:
