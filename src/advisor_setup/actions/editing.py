@@ -62,7 +62,7 @@ def _edit_preview(machine: Machine, planned: Sequence[FileEdit]) -> Iterator[Blo
     for edit in planned:
         yield from diffs.show(machine, edit, ours="+")
         if edit.keys and (fault := edits.load_fault(edit.after or b"")):
-            place = edits.place(machine, edit.path, fault)
+            place = machine.short(edit.path, fault.line)
             yield Line(t("edit.still-ignored", place=place, reason=describe_fault(fault)), "warn")
             yield Gap()
 

@@ -20,6 +20,7 @@ from advisor_setup.rules.pairs import Resolved, effective_pair, resolve, working
 from advisor_setup.rules.prices import Tokens, cost
 from advisor_setup.rules.replies import Reply
 from advisor_setup.rules.snapshot import Snapshot
+from advisor_setup.rules.variables import doubles_path
 
 _SENDABLE = ("auth-token", "api-key", "none")
 
@@ -118,7 +119,7 @@ def _preview(plan: Plan, overridden: bool) -> Result:
     }
     cautions = {
         "exposed": route.exposed,
-        "doubled": rules.doubles_path(route.url.path),
+        "doubled": doubles_path(route.url.path),
         "overridden": overridden,
     }
     warnings = [name for name, holds in cautions.items() if holds]

@@ -83,7 +83,7 @@ def reset_text(findings: Sequence[Finding]) -> str:
 def place(context: Context, source: Source) -> str:
     if not source.path:
         return t(f"findings.places.{source.scope}")
-    path = context.machine.short(source.path) + (f":{source.line}" if source.line else "")
+    path = context.machine.short(source.path, source.line)
     return t("findings.places.profile", place=path) if source.scope == "shell" else path
 
 

@@ -93,9 +93,10 @@ def await_flags(context: Context, facts: Facts) -> Result:
 
 
 def _examine(context: Context, facts: Facts) -> tuple[Examiner, Diagnosis]:
-    examiner: Examiner = facts.get("examiner") or Examiner(context)
     line = [facts["launch-line"]] if facts.get("launch-line") else facts.get("argv") or ()
-    return examiner, examiner.diagnose(examiner.snapshot(line))
+    earlier: Examiner | None = facts.get("examiner")
+    examiner = earlier or Examiner(context, line)
+    return examiner, examiner.diagnose(examiner.snapshot(line) if earlier else examiner.first)
 
 
 def _facts(examiner: Examiner, diagnosis: Diagnosis) -> Facts:

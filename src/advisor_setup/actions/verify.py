@@ -8,7 +8,7 @@ from advisor_setup.actions.transcript_text import moment
 from advisor_setup.actions.verify_report import explain_code, report
 from advisor_setup.blocks import Gap, Line
 from advisor_setup.claude.machine import Machine
-from advisor_setup.claude.transcripts.follow import Follower, Sighting
+from advisor_setup.claude.transcripts.follow import NO_SESSION, Follower, Sighting
 from advisor_setup.claude.transcripts.locate import find_session, project_folders, sessions_in
 from advisor_setup.claude.transcripts.session import Session
 from advisor_setup.errors import Problem
@@ -19,7 +19,6 @@ WATCH_SECONDS = 600
 RECENT_SESSIONS = 5
 RECENT_BYTES = 8_000_000
 
-_NO_SESSION = Sighting(Judgement("no-session"))
 _STOPPED = Sighting(Judgement("stopped"))
 
 
@@ -32,12 +31,12 @@ def verify_session(machine: Machine, name: str | None, advice: bool = False) -> 
     if name is not None:
         path = find_session(machine, name)
         if path is None:
-            return report(_NO_SESSION, headline=t("verify.no-such-session", name=name))
+            return report(NO_SESSION, headline=t("verify.no-such-session", name=name))
         sighting = sight(path)
         blank = sighting.judgement.verdict == "no-session"
         return report(sighting, headline=t("verify.no-reply") if blank else None, advice=advice)
     sightings = (sight(Path(file.path)) for file in sessions_in(project_folders(machine)))
-    latest = next((each for each in sightings if each.judgement.verdict != "no-session"), _NO_SESSION)
+    latest = next((each for each in sightings if each.judgement.verdict != "no-session"), NO_SESSION)
     return report(latest, advice=advice)
 
 

@@ -10,17 +10,15 @@ from advisor_setup.blocks import Block, Fields, Gap, Heading, Line
 from advisor_setup.claude.client import find_client, is_plain_model
 from advisor_setup.claude.machine import Machine
 from advisor_setup.claude.settings import take_snapshot
-from advisor_setup.claude.transcripts.follow import Sighting
+from advisor_setup.claude.transcripts.follow import NO_SESSION, Sighting
 from advisor_setup.claude.transcripts.locate import find_session
 from advisor_setup.claude.trial import NO_TRANSCRIPT, TOOLS, Trial, run_trial
 from advisor_setup.errors import Exit, Problem
 from advisor_setup.knowledge.text import dollars, t
 from advisor_setup.rules import prices
-from advisor_setup.rules.launch import parse_launch
 from advisor_setup.rules.pairs import Resolved, effective_pair
 from advisor_setup.rules.redaction import public_url
 from advisor_setup.rules.snapshot import FIRST_PARTY_URL, PROJECT_SCOPES, Snapshot
-from advisor_setup.rules.verdict import Judgement
 
 
 def propose_run(
@@ -33,8 +31,7 @@ def propose_run(
     if client is None:
         raise Problem("verify.run.no-client")
     words = _words({**_named_by_untrusted_project(whole), **pair})
-    launch = parse_launch(words, whole.catalog.options)
-    snapshot = replace(whole.trusted_part(), launch=launch, installed=client.version())
+    snapshot = replace(whole.trusted_part().launched(words), installed=client.version())
     main, advisor = effective_pair(snapshot)
     if advisor is None:
         raise Problem("verify.run.no-advisor", Exit.USAGE)
@@ -110,7 +107,7 @@ def _preview(
 
 def _outcome(machine: Machine, trial: Trial, advice: bool) -> Result:
     path = find_session(machine, trial.session)
-    judgement, session = sight(path) if path else Sighting(Judgement("no-session"))
+    judgement, session = sight(path) if path else NO_SESSION
     verdict, headline = judgement.verdict, None
     if verdict == "not-called" and trial.dropped:
         verdict = "dropped"

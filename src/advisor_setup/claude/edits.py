@@ -119,10 +119,6 @@ def check_writable(machine: Machine, target: Path) -> None:
         raise Problem("edit.hard-link", path=machine.short(target))
 
 
-def place(machine: Machine, path: Path, fault: Fault) -> str:
-    return machine.short(path) + (f":{fault.line}" if fault.line else "")
-
-
 def _allowed_target(machine: Machine, snapshot: Snapshot, change: Change | NewFile) -> Path:
     path = machine.short(change.path)
     if change.scope not in EDITABLE_SCOPES:
@@ -171,4 +167,4 @@ def _check_unchanged(machine: Machine, edit: FileEdit) -> None:
 
 
 def _faulty(machine: Machine, path: Path, fault: Fault) -> Problem:
-    return Problem("edit.faulty", place=place(machine, path, fault), reason=describe_fault(fault))
+    return Problem("edit.faulty", place=machine.short(path, fault.line), reason=describe_fault(fault))

@@ -36,6 +36,7 @@ class Machine(NamedTuple):
         root = Path("C:\\" if platform == "windows" else "/")
         return cls(dict(os.environ), Path.home(), Path.cwd(), platform, root)
 
-    def short(self, path: Path) -> str:
-        """A path for people: home is `~`."""
-        return str("~" / path.relative_to(self.home) if path.is_relative_to(self.home) else path)
+    def short(self, path: Path, line: int | None = None) -> str:
+        """A place for people: home is `~`, and a line follows a colon."""
+        shown = "~" / path.relative_to(self.home) if path.is_relative_to(self.home) else path
+        return f"{shown}:{line}" if line else str(shown)

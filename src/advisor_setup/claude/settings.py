@@ -26,8 +26,7 @@ _SKIM_BYTES = 2_000_000
 
 def config_dir(machine: Machine) -> Path:
     """The folder of user settings and transcripts. The client does not expand `~` in its variable."""
-    moved = machine.env.get(var.CONFIG_DIR)
-    first = machine.cwd / moved if moved else machine.home / ".claude"
+    first = _first_config_dir(machine)
     user = _read("user", first / "settings.json")
     moved = user.env.get(var.CONFIG_DIR) if user and not user.fault else None
     # JSON can hold characters that no path can.
@@ -88,14 +87,19 @@ def take_snapshot(machine: Machine, argv: Sequence[str] = ()) -> Snapshot:
     return replace(snapshot, layers=[*snapshot.layers, *read_policy(machine, server_cache, catalog)])
 
 
+def _first_config_dir(machine: Machine) -> Path:
+    """Where the client looks before user settings can send it elsewhere."""
+    return machine.cwd / (machine.env.get(var.CONFIG_DIR) or machine.home / ".claude")
+
+
 def _read(scope: str, path: Path) -> Layer | None:
     return read_layer(scope, path, load_catalog())
 
 
 def _state(machine: Machine) -> Layer:
-    moved = machine.env.get(var.CONFIG_DIR)
-    legacy = (machine.cwd / moved if moved else machine.home / ".claude") / ".config.json"
-    path = (machine.cwd / moved if moved else machine.home) / ".claude.json"
+    first = _first_config_dir(machine)
+    legacy = first / ".config.json"
+    path = (first if machine.env.get(var.CONFIG_DIR) else machine.home) / ".claude.json"
     path = legacy if os.path.exists(legacy) else path
 
     def locate(keys: KeyPath) -> Source:
@@ -119,7 +123,7 @@ def _skimmed(path: Path) -> Layer | None:
 
 def _redirecting_layer(machine: Machine, folder: Path) -> Layer | None:
     """A user file that moves the config folder still contributes its `env`, and nothing else."""
-    first = machine.cwd / (machine.env.get(var.CONFIG_DIR) or machine.home / ".claude")
+    first = _first_config_dir(machine)
     layer = _read("user", first / "settings.json") if first != folder else None
     return layer and layer._replace(values={"env": layer.env})
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from advisor_setup.rules.echoes import unescape
 from advisor_setup.rules.replies import Message, Reply
+from advisor_setup.rules.variables import doubles_path
 
 VERDICTS = (
     "passes",
@@ -63,7 +64,6 @@ _ABOUT_KEY = re.compile(
     r"|\bapi[ _-]?key\b.{0,20}\b(invalid|not valid|expired|missing|required)",
     re.I,
 )
-_ENDPOINT_SUFFIX = re.compile(r"/v1(/messages)?/*$")
 
 
 class Request(NamedTuple):
@@ -87,11 +87,6 @@ class Conclusion(NamedTuple):
     verdict: str
     reason: str
     """Finer than the verdict. It names the text that explains it."""
-
-
-def doubles_path(base_url: str) -> bool:
-    """Whether a base URL ends in part of the path that the client adds."""
-    return bool(_ENDPOINT_SUFFIX.search(base_url))
 
 
 class Probe:

@@ -130,8 +130,7 @@ class Snapshot:
                 yield Setting(("env", name), value if isinstance(value, str) else json.dumps(value), layer)
 
     def ignores(self, setting: Setting) -> bool:
-        barred = setting.key == var.CONFIG_DIR or (setting.key in var.OPT_INS and self.has("retirement"))
-        return barred and setting.layer.scope in PROJECT_SCOPES
+        return setting.key in var.OPT_INS and self.has("retirement") and setting.layer.scope in PROJECT_SCOPES
 
     def variable(self, name: str) -> Setting | None:
         """The value in effect, unless it is empty."""

@@ -29,3 +29,8 @@ def is_decisive(name: str) -> bool:
 
 def is_true(value: str) -> bool:
     return value.strip().lower() in ("1", "true", "yes", "on")
+
+
+def doubles_path(base_url: str) -> bool:
+    """Whether a base URL ends in part of the path that the client adds."""
+    return base_url.rstrip("/").endswith(("/v1", "/v1/messages"))

@@ -22,6 +22,9 @@ class Sighting(NamedTuple):
     session: Session | None = None
 
 
+NO_SESSION = Sighting(Judgement("no-session"))
+
+
 class Follower:
     def __init__(self, since: float, paths: Callable[[], Iterable[Path]]) -> None:
         self._since = since
@@ -75,5 +78,4 @@ class Follower:
 
 def _strongest(sightings: Iterable[Sighting]) -> Sighting:
     active = [each for each in sightings if each.judgement.verdict != "no-session"]
-    nothing = Sighting(Judgement("no-session"))
-    return min(active, key=lambda each: VERDICTS.index(each.judgement.verdict), default=nothing)
+    return min(active, key=lambda each: VERDICTS.index(each.judgement.verdict), default=NO_SESSION)

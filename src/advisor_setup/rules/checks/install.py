@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from advisor_setup.rules.findings import Finding, finding
 from advisor_setup.rules.redaction import public_url
 from advisor_setup.rules.snapshot import Snapshot
+from advisor_setup.rules.variables import doubles_path
 
 _GATEWAY_BUGS = ("tool-always-sent", "no-gateway-retry")
 
@@ -21,5 +22,5 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
     if snapshot.credential == "none":
         # A login may be in the keychain, which we never open.
         yield finding("not-logged-in")._replace(certain=False)
-    if (url := snapshot.gateway) and public_url(url.value).rstrip("/").endswith(("/v1", "/v1/messages")):
+    if (url := snapshot.gateway) and doubles_path(public_url(url.value)):
         yield finding("base-url-ends-in-v1", url, url=public_url(url.value))._replace(setting=None)
