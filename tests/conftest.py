@@ -1,10 +1,14 @@
 import os
+import re
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from advisor_setup.knowledge import library
+from advisor_setup.knowledge.catalog import load_catalog
+from advisor_setup.knowledge.corpus import load_corpus
 from support.standin import StandIn
 from support.world import World
 
@@ -42,3 +46,26 @@ def real_world(world, standin, client_binary):
     """A world whose `claude` is the real client, routed to the stand-in."""
     world.real_client(client_binary, standin)
     return world
+
+
+@pytest.fixture
+def content(tmp_path, monkeypatch):
+    """A copy of content/ to change."""
+
+    def forget():
+        for cached in load_catalog, load_corpus:
+            cached.cache_clear()
+
+    monkeypatch.setattr(library, "CONTENT", shutil.copytree(library.CONTENT, tmp_path / "content"))
+    forget()
+    yield library.CONTENT
+    forget()
+
+
+@pytest.fixture
+def edit_catalog(content):
+    def edit(pattern, new):
+        path = content / "catalog.toml"
+        path.write_text(re.sub(re.escape(pattern), new, path.read_text("utf-8")), "utf-8")
+
+    return edit

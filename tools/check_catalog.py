@@ -14,9 +14,12 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
+from catalog_format import CatalogFile
+
 from advisor_setup.claude.ask import ask_client
 from advisor_setup.claude.client import find_client
 from advisor_setup.claude.settings import take_snapshot
+from advisor_setup.knowledge import library
 from advisor_setup.rules.diagnosis import Answer
 from advisor_setup.rules.pairs import ranked_models, refusals, resolve
 from advisor_setup.rules.snapshot import Snapshot
@@ -65,6 +68,7 @@ def drift(world: World) -> Iterator[str]:
 
 
 def main(binary: str) -> int:
+    CatalogFile.model_validate(library.read_toml(library.CONTENT / "catalog.toml"))
     with tempfile.TemporaryDirectory() as folder, StandIn() as standin:
         world = World(Path(folder))
         world.real_client(binary, standin)

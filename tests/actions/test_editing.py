@@ -6,11 +6,11 @@ import subprocess
 
 import pytest
 
-from advisor_setup.actions.base import Result
+from advisor_setup.actions.work import Step
 from advisor_setup.blocks import Diff
 from advisor_setup.claude.layers import MAX_SETTINGS_BYTES
 from advisor_setup.errors import Problem
-from advisor_setup.knowledge.text import t
+from advisor_setup.knowledge.text import explain
 from support.editing import AGENT, PAIR, RECORDS, Editor
 from support.world import LOCAL, MANAGED, PROJECT, USER
 
@@ -41,7 +41,7 @@ def refusal(editor, *changes):
     with pytest.raises(Problem) as caught:
         editor.propose(*changes)
     assert editor.tree() == before
-    return caught.value.key, t(caught.value.key, **caught.value.params)
+    return caught.value.error.id, explain(caught.value)
 
 
 def test_nothing_is_written_until_the_proposal_is_performed(world, editor):
@@ -73,7 +73,7 @@ def test_an_edit_that_changes_nothing_is_not_proposed(world, editor):
         *editor.changes(LOCAL, {"advisorModel": None}),
         editor.agent(),
     )
-    assert isinstance(result, Result)
+    assert isinstance(result, Step)
     assert result.facts == {"saved": "unchanged"}
 
 
@@ -190,7 +190,7 @@ def test_neither_preview_shows_a_secret(world, editor):
 def test_a_faulty_file_is_named_and_never_taken_for_empty(world, editor, content, place):
     world.write(USER, content)
     key, message = refusal(editor, *editor.changes(USER, {"env.ANTHROPIC_MODEL": "opus"}))
-    assert key == "edit.faulty"
+    assert key == "faulty"
     assert message.startswith(f"~/.claude/settings.json{place}: ")
     assert SECRET not in message
 
@@ -201,7 +201,7 @@ def test_a_faulty_file_is_named_and_never_taken_for_empty(world, editor, content
 def test_only_an_ordinary_file_within_the_limit_is_edited(world, editor, make):
     (world.home / ".claude").mkdir()
     make(world.root / USER)
-    assert refusal(editor, *editor.changes(USER, PAIR))[0] == "edit.faulty"
+    assert refusal(editor, *editor.changes(USER, PAIR))[0] == "faulty"
 
 
 def test_a_wrongly_typed_key_can_be_mended_and_is_otherwise_pointed_out(world, editor):
@@ -215,13 +215,13 @@ def test_read_only_is_respected_even_by_root(world, editor, name, mode):
     world.write(USER, {})
     (world.root / name).chmod(mode)
     key, message = refusal(editor, *editor.changes(USER, PAIR))
-    assert key == "edit.read-only"
+    assert key == "read-only"
     assert message.startswith(name.replace("home", "~") + " ")
 
 
 def test_a_hard_link_is_not_detached(world, editor):
     os.link(world.write(USER, {}), world.home / "twin.json")
-    assert refusal(editor, *editor.changes(USER, PAIR))[0] == "edit.hard-link"
+    assert refusal(editor, *editor.changes(USER, PAIR))[0] == "hard-link"
 
 
 @pytest.mark.parametrize(
@@ -236,20 +236,20 @@ def test_a_hard_link_is_not_detached(world, editor):
 def test_a_dangling_or_looping_link_is_refused(world, editor, link, target):
     (world.root / link).parent.mkdir(exist_ok=True)
     (world.root / link).symlink_to(target)
-    assert refusal(editor, *editor.changes(USER, PAIR))[0] == "edit.broken-link"
+    assert refusal(editor, *editor.changes(USER, PAIR))[0] == "broken-link"
 
 
 def test_a_file_in_the_place_of_the_folder_is_refused(world, editor):
     world.write("home/.claude", "")
-    assert refusal(editor, *editor.changes(USER, PAIR))[0] == "edit.failed"
+    assert refusal(editor, *editor.changes(USER, PAIR))[0] == "failed"
 
 
 def test_managed_policy_is_never_edited_even_through_a_link(world, editor):
     policy = world.write(MANAGED, {})
-    assert refusal(editor, *editor.changes(MANAGED, PAIR))[0] == "edit.not-editable"
+    assert refusal(editor, *editor.changes(MANAGED, PAIR))[0] == "not-editable"
     (world.home / ".claude").mkdir()
     (world.root / USER).symlink_to(policy)
-    assert refusal(editor, *editor.changes(USER, PAIR))[0] == "edit.not-editable"
+    assert refusal(editor, *editor.changes(USER, PAIR))[0] == "not-editable"
 
 
 @pytest.mark.parametrize(
@@ -266,14 +266,14 @@ def test_only_a_trusted_project_may_link_outside_itself(world, editor, name, lin
     (world.root / link).parent.mkdir(exist_ok=True)
     (world.root / link).symlink_to(world.root / target)
     changes = [editor.agent()] if name == AGENT else editor.changes(name, PAIR)
-    assert refusal(editor, *changes)[0] == "edit.leaves-project"
+    assert refusal(editor, *changes)[0] == "leaves-project"
     world.state(trusted=True)
     assert editor.propose(*changes).perform().data == {"written": [str(world.root / name)]}
 
 
 def test_dots_do_not_lead_out_of_an_untrusted_project(world, editor):
     agent = editor.agent()._replace(path=world.cwd / "missing/../../home/agent.md")
-    assert refusal(editor, agent)[0] == "edit.leaves-project"
+    assert refusal(editor, agent)[0] == "leaves-project"
 
 
 def test_an_untrusted_project_may_link_within_itself(world, editor):
@@ -286,14 +286,14 @@ def test_an_untrusted_project_may_link_within_itself(world, editor):
 def test_a_link_planted_after_the_preview_is_not_followed(world, editor):
     proposal = editor.propose(*editor.changes(PROJECT, PAIR))
     (world.cwd / ".claude").symlink_to(world.home)
-    with pytest.raises(Problem, match=r"edit\.changed"):
+    with pytest.raises(Problem, match="changed"):
         proposal.perform()
     assert not (world.home / "settings.json").exists()
 
 
 def test_a_new_file_never_replaces_a_different_one(world, editor):
     world.write(AGENT, "mine")
-    assert refusal(editor, *editor.changes(USER, PAIR), editor.agent())[0] == "edit.exists"
+    assert refusal(editor, *editor.changes(USER, PAIR), editor.agent())[0] == "exists"
 
 
 @pytest.mark.parametrize("name", [USER, LOCAL, AGENT])
@@ -302,7 +302,7 @@ def test_a_change_to_any_file_since_the_preview_stops_the_whole_edit(world, edit
     proposal = editor.propose(*editor.changes(USER, PAIR), *editor.changes(LOCAL, PAIR), editor.agent())
     world.write(name, {"theme": "dark"})
     before = editor.tree()
-    with pytest.raises(Problem, match=r"edit\.changed"):
+    with pytest.raises(Problem, match="changed"):
         proposal.perform()
     assert editor.tree() == before
     assert editor.records() == []

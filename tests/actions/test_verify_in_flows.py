@@ -1,29 +1,30 @@
-from contextlib import nullcontext
-
 import pytest
 
 from advisor_setup.actions import verify
-from advisor_setup.actions.base import Context
 from advisor_setup.actions.cost import estimate_blocks
+from advisor_setup.actions.work import Work
 from advisor_setup.claude.transcripts import follow
 from support.transcripts import NOON, append, consultation, failed, install, offer, reply
 
 
 @pytest.fixture
 def context(world):
-    return Context(world.machine, "bash", False, False, lambda label: nullcontext(print))
+    return world.context
 
 
 @pytest.mark.parametrize("action", [verify.watch, verify.check_since])
 def test_only_what_follows_since_counts(world, context, action):
     append(world, offer(), *consultation("a"), *consultation("b", failed("overloaded"), at=NOON + 9))
-    facts = action(context, {"since": NOON + 5}).facts
+    facts = action(context, Work(since=NOON + 5)).facts
     assert facts == {"verdict": "unavailable", "error-code": "overloaded"}
 
 
 def test_nothing_new(world, context):
     append(world, offer(), *consultation("a"))
-    assert verify.check_since(context, {}).facts == {"verdict": "no-session", "error-code": ""}
+    assert verify.check_since(context, Work(since=NOON + 5)).facts == {
+        "verdict": "no-session",
+        "error-code": "",
+    }
 
 
 def test_ctrl_c_ends_the_wait_and_not_the_flow(context, monkeypatch):
@@ -31,7 +32,7 @@ def test_ctrl_c_ends_the_wait_and_not_the_flow(context, monkeypatch):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(follow.time, "sleep", interrupt)
-    assert verify.watch(context, {}).facts == {"verdict": "stopped", "error-code": ""}
+    assert verify.watch(context, Work()).facts == {"verdict": "stopped", "error-code": ""}
 
 
 @pytest.mark.parametrize(
@@ -45,15 +46,15 @@ def test_ctrl_c_ends_the_wait_and_not_the_flow(context, monkeypatch):
     ],
 )
 def test_recent_evidence(world, context, scenario, history):
-    assert not verify.recent_evidence(context, {}).blocks
+    assert not verify.recent_evidence(context, Work()).blocks
     install(world, scenario)
-    result = verify.recent_evidence(context, {})
+    result = verify.recent_evidence(context, Work())
     assert (result.facts, len(result.blocks)) == ({"history": history, "error-code": ""}, 2)
 
 
 def test_a_repeated_error_is_explained(world, context):
     append(world, *(line for name in "ab" for line in consultation(name, failed("prompt_too_long"))))
-    result = verify.recent_evidence(context, {})
+    result = verify.recent_evidence(context, Work())
     assert result.facts == {"history": "repeated-error", "error-code": "prompt_too_long"}
     assert "/compact" in result.blocks[1].text
 

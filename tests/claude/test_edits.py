@@ -120,12 +120,12 @@ def test_a_full_disk_at_any_step_is_reported_and_loses_nothing(editor, trees, mo
                 proposal.perform()
                 break
             except Problem as problem:
-                problems.append(problem.key)
+                problems.append(problem.error.id)
         assert_whole(editor, old, new)
-        assert (editor.tree() != old) == bool(editor.records()) == (problems[-1] == "edit.partial")
+        assert (editor.tree() != old) == bool(editor.records()) == (problems[-1] == "partial")
         assert_recovers(editor, old)
     assert editor.tree() == new
-    assert {"edit.failed"} <= set(problems) <= {"edit.no-record", "edit.failed", "edit.partial"}
+    assert {"failed"} <= set(problems) <= {"no-record", "failed", "partial"}
 
 
 def test_a_write_that_the_system_cuts_short_changes_nothing(editor, trees):
@@ -159,7 +159,7 @@ def test_undos_that_race_take_back_one_edit(world, editor):
 
 def test_an_edit_gives_up_on_a_lock_that_stays_held(editor, monkeypatch):
     monkeypatch.setattr(journal, "LOCK_SECONDS", 0)
-    with journal.locked(), pytest.raises(Problem, match=r"edit\.busy"):
+    with journal.locked(), pytest.raises(Problem, match="busy"):
         editor.save(PAIR)
     assert editor.records() == []
 
@@ -173,7 +173,7 @@ def test_the_client_may_rewrite_the_file_while_ours_is_staged(world, editor, mon
         return staged(target, *rest)
 
     monkeypatch.setattr(files, "staged", rewrite_first)
-    with pytest.raises(Problem, match=r"edit\.changed"):
+    with pytest.raises(Problem, match="changed"):
         editor.save(PAIR)
     assert world.read(USER) == {"theme": "dark"}
     assert os.listdir(world.home / ".claude") == ["settings.json"]

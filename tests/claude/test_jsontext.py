@@ -86,7 +86,7 @@ def test_damaged_bytes_give_a_fault_or_text_that_encodes_back(text, encoding, at
     try:
         loaded = settings_text(MACHINE, Path("settings.json"), data)
     except Problem as problem:
-        assert problem.key == "edit.faulty"
+        assert problem.error.id == "faulty"
         assert noise or encoding in ("utf-16-be", "utf-32")
     else:
         assert jsontext.encode(loaded, like=data) == data

@@ -130,7 +130,7 @@ def test_a_change_after_the_preview_stops_the_undo(world, editor):
     editor.save(PAIR)
     proposal = editor.propose_undo()
     world.write(USER, {**PAIR, "theme": "dark"})
-    with pytest.raises(Problem, match=r"edit\.changed"):
+    with pytest.raises(Problem, match="changed"):
         proposal.perform()
     assert world.run("undo", "--yes").code == 0
     assert world.read(USER) == {"theme": "dark"}
@@ -141,7 +141,7 @@ def test_a_preview_does_not_agree_to_undoing_a_newer_edit(world, editor):
     proposal = editor.propose_undo()
     world.run("undo", "--yes")
     editor.save(PAIR, LOCAL)
-    with pytest.raises(Problem, match=r"undo\.overtaken"):
+    with pytest.raises(Problem, match="overtaken"):
         proposal.perform()
     assert len(editor.records()) == 1
 

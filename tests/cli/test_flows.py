@@ -4,9 +4,10 @@ import shutil
 from pathlib import Path
 
 import pytest
+from write_schemas import schemas
 
+from advisor_setup.actions import advise
 from advisor_setup.knowledge import library
-from support.scripted import Script, converse
 from support.standin import error
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -82,13 +83,13 @@ def test_a_bad_flow_file_stops_the_wizard_with_its_place(world, content, said):
         ("exit = 1", "exit = 2027-01-02", "wrong type"),
     ],
 )
-def test_a_slip_in_our_own_flows_stops_the_wizard_too(world, monkeypatch, old, new, said):
+def test_a_slip_in_our_own_flows_fails_the_check(world, monkeypatch, old, new, said):
     folder = shutil.copytree(library.FLOWS, world.root / "flows")
     (folder / "setup.toml").write_text((folder / "setup.toml").read_text().replace(old, new))
     monkeypatch.setattr(library, "FLOWS", folder)
-    for run in world.setup(), converse(world, Script("short"), "setup"):
-        assert run.code == 2
-        assert said in run.text
+    run = world.run("flows", "check")
+    assert run.code
+    assert said in run.text
 
 
 def test_a_flow_saved_by_windows_is_the_same_flow(world):
@@ -107,7 +108,7 @@ def test_an_answer_that_an_action_cannot_use_is_a_message(world):
     folder = team(world, '[nodes.scope]\ntype = "ask"\ndefault = "cloud"\nnext = "plan"', "setup.toml")
     run = world.setup("--flows", folder)
     assert run.code == 2
-    assert "node `plan` cannot use the facts" in run.text
+    assert "node `plan` cannot use `scope` = `cloud`" in run.text
 
 
 def test_a_teams_flow_cannot_write_without_a_yes(world):
@@ -152,4 +153,22 @@ def test_the_documented_team_example(world, standin):
 
 def test_the_published_schema_and_diagram_are_current(world):
     assert world.run("flows", "schema").json == json.loads((DOCS / "flow.schema.json").read_text())
+    assert {path: json.loads(path.read_text()) for path in schemas()} == schemas(), (
+        "run tools/write_schemas.py"
+    )
     assert world.run("flows", "graph", "verify").out in (DOCS / "flows.md").read_text()
+
+
+@pytest.mark.parametrize(
+    "fact", ["verdict", "history", "gateway-verdict", "topic", "detected-billing", "detected-provider"]
+)
+def test_a_misspelt_value_of_any_closed_set_is_a_flaw(world, fact):
+    start = f'type = "branch"\ncases = [{{ when = {{ {fact} = "reviewe" }}, go = "done" }}]\ndefault = "done"'
+    run = world.run("flows", "check", team(world, f"[nodes.start]\n{start}\n{END}"), "--json")
+    assert [problem["id"] for problem in run.json["problems"]] == ["unknown-value"]
+
+
+def test_our_own_bug_is_not_blamed_on_a_teams_flows(world, monkeypatch):
+    monkeypatch.setattr(advise, "inspect", lambda context, work: {}["ours"])
+    with pytest.raises(KeyError):
+        world.setup("--flows", DOCS / "team-example")

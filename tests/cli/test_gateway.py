@@ -1,13 +1,13 @@
 import json
-from contextlib import nullcontext
 from itertools import repeat
+from typing import get_args
 
 import pytest
 
-from advisor_setup.actions.base import Context
 from advisor_setup.actions.gateway import probe
+from advisor_setup.actions.work import Work
 from advisor_setup.knowledge.library import CONTENT
-from advisor_setup.rules.probe import VERDICTS
+from advisor_setup.rules.probe import RouteVerdict
 from support import upstream
 from support.standin import Reply, error, message
 from support.upstream import api, consultation, page, when_live, with_tool
@@ -42,7 +42,7 @@ def _routed(world, standin):
 
 
 @pytest.mark.parametrize("language", ["en", "fr"])
-@pytest.mark.parametrize("verdict", VERDICTS)
+@pytest.mark.parametrize("verdict", [each for each in get_args(RouteVerdict) if each != "not-probed"])
 def test_each_verdict(world, standin, verdict, language):
     standin.answer = ROUTES[verdict]
     run = world.run("gateway", "--yes", "--json", "--lang", language)
@@ -191,12 +191,12 @@ def test_nonsense_is_inconclusive(world, standin, reply):
 
 
 def test_a_flow_gets_the_verdict_as_a_fact(world):
-    context = Context(world.machine, "bash", False, False, lambda _: nullcontext(lambda _: None))
-    result = probe(context, {}).perform()
+    context = world.context
+    result = probe(context, Work()).perform()
     assert result.facts == {"gateway-verdict": "passes"}
     assert result.data["gateway"]["verdict"] == "passes"
     del world.env["ANTHROPIC_BASE_URL"]
-    assert probe(context, {}).facts == {"gateway-verdict": "not-probed"}
+    assert probe(context, Work()).facts == {"gateway-verdict": "not-probed"}
 
 
 @pytest.mark.parametrize(("name", "file"), [("nginx", "nginx.conf"), ("litellm", "litellm.yaml")])

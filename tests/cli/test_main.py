@@ -94,7 +94,20 @@ def test_completion(world, line, completion):
 
 def test_light_commands_load_no_heavy_library(world):
     world.env["PYTHONPROFILEIMPORTTIME"] = "1"
-    for args in ["docs", "turn off"], ["doctor", "--json"]:
+    for args in ["docs", "--json", "turn off"], ["doctor", "--json"]:
         loaded = {line.rpartition("| ")[2].strip() for line in world.spawn(*args).err.splitlines()}
         assert "advisor_setup.cli.main" in loaded
         assert not loaded & {"pydantic", "questionary", "rich", "httpx2"}
+
+
+@pytest.mark.parametrize(
+    "args", [["--static", "doctor", "--json"], ["--flows", "doctor", "--json", "doctor"]]
+)
+def test_options_may_precede_the_command(world, args, monkeypatch):
+    monkeypatch.chdir(world.write("project/doctor/empty", "").parents[1])
+    assert world.run(*args).json["verdict"] == "off"
+
+
+def test_answers_before_and_after_the_command_add_up(world):
+    run = world.run("--answer", "task=all-hard", "setup", "--answer", "scope=running", "--json")
+    assert run.json["command"]["text"] == "/model opus"

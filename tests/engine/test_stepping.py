@@ -1,7 +1,7 @@
 import pytest
 
 from advisor_setup.engine.schema import build_flow
-from advisor_setup.engine.stepping import Record, back, replay
+from advisor_setup.engine.stepping import Move, back, replay
 from advisor_setup.errors import Problem
 
 
@@ -41,17 +41,17 @@ FLOWS = {
     ],
 )
 def test_keys_are_anded_lists_are_ored_and_the_first_match_wins(answer, facts, place, finished):
-    position = replay(FLOWS, "main", facts, [Record({"start": answer})])
+    position = replay(FLOWS, "main", facts, [Move({"start": answer})])
     assert ((position.flow, position.name), position.finished) == (place, finished)
 
 
 def test_a_call_returns_with_the_facts_that_were_set():
-    position = replay(FLOWS, "main", {"given": "yes"}, [Record({"start": "a"}), Record({})])
+    position = replay(FLOWS, "main", {"given": "yes"}, [Move({"start": "a"}), Move({})])
     assert (position.name, position.facts["first"]) == ("last", "yes")
 
 
 def test_back_skips_what_was_not_asked_and_stops_at_what_is_final():
-    asked, silent, final = Record({}, asked=True), Record({}), Record({}, final=True)
+    asked, silent, final = Move({}, asked=True), Move({}), Move({}, final=True)
     assert back([asked, silent, asked, silent]) == 2
     assert back([asked, final, silent]) is None
     assert back([final, asked]) == 1

@@ -5,18 +5,20 @@ Only the actions that wait on a person or a network are replaced, by each result
 """
 
 import re
+from typing import get_args
 from unittest import mock
 
 import pytest
 
-from advisor_setup.actions.base import Proposal, Result
+from advisor_setup.actions.base import Proposal
 from advisor_setup.actions.registry import ACTIONS, Entry
+from advisor_setup.actions.work import Step
 from advisor_setup.cli import runner
 from advisor_setup.engine.schema import Ask, Branch, End, Run, Show, accepted
 from advisor_setup.engine.stepping import matches, replay
 from advisor_setup.knowledge import library
 from advisor_setup.knowledge.flows import FlowFiles
-from advisor_setup.rules.probe import VERDICTS
+from advisor_setup.rules.probe import RouteVerdict
 from support.scripted import converse
 from support.world import LOCAL, MANAGED, USER, World
 
@@ -27,7 +29,7 @@ SEEN = ["reviewed", "declined", "unavailable", "no-result", "not-called", "stopp
 OUTSIDE = {
     "watch": ("verdict", SEEN),
     "check": ("verdict", SEEN),
-    "probe": ("gateway-verdict", VERDICTS),
+    "probe": ("gateway-verdict", get_args(RouteVerdict)),
     "launch": ("launched", ["yes"]),
     "launch-with-prompt": ("launched", ["no", "yes"]),
     "copy": ("copied", ["yes"]),
@@ -92,7 +94,11 @@ class Explorer:
         for text in [question, *(choice.label + choice.hint for choice in choices)]:
             assert text and not re.search(r"\{[a-z_-]+\}", text)
         assert all(len(choice.label) <= 54 and len(choice.hint) <= 54 for choice in choices)
-        return self.pick([choice.id for choice in choices])
+        ids = [choice.id for choice in choices]
+        # Every model leads to the same node.
+        return self.pick(
+            list(dict.fromkeys([ids[0], ids[-1]])) if self.position.name.endswith("-model") else ids
+        )
 
     def consent(self, question, **_):
         return self.pick(["yes", "no"])
@@ -107,19 +113,16 @@ class Explorer:
         fact, values = OUTSIDE[name]
 
         def perform():
-            return Result(facts={fact: self.pick(values)})
+            return Step(facts={fact: self.pick(values)})
 
-        asks_first = name in ("probe", "launch-with-prompt")
-        return lambda context, facts: Proposal(Result(), "?", perform) if asks_first else perform()
+        return lambda context, work: Proposal(Step(), "?", perform) if entry.asks else perform()
 
 
 def explore(folder, shared, language, command, files, variables, flag):
     explorer = Explorer(command[0], shared)
     with (
         mock.patch.object(runner, "replay", explorer.replay),
-        mock.patch.object(runner, "runnable_flows", lambda files: FLOWS),
-        mock.patch.object(runner, "FlowFiles"),
-        mock.patch.object(runner, "_warm_up"),
+        mock.patch.object(runner, "runnable_flows", lambda: FLOWS),
         mock.patch.object(Entry, "load", lambda entry: explorer.load(entry)),
     ):
         count = 0

@@ -253,3 +253,9 @@ def test_launching_runs_the_command_that_was_shown(world):
     world.fake_client(script=f'[ "$1" = -p ] || echo "$@" > {world.root}/launched')
     converse(world, Script("hard-decisions", "api", "direct", "haiku-opus", "launch", "launch"), "setup")
     assert (world.root / "launched").read_text() == "--model haiku --advisor opus\n"
+
+
+def test_written_lists_every_file_of_the_run(world):
+    world.write(USER, {"advisorModel": "opus"})
+    run = world.setup("--json", "--yes", task="all-hard", scope="project", old_advisor="off")
+    assert run.json["written"] == [str(world.root / USER), str(world.root / PROJECT)]

@@ -1,7 +1,9 @@
+import time
+
 import pytest
 
 from support.scripted import Script, converse
-from support.transcripts import install
+from support.transcripts import append, consultation, install
 from support.world import KEY, LOCAL, MANAGED, PROJECT, USER
 
 PAIR = {"model": "sonnet", "advisorModel": "opus"}
@@ -129,3 +131,18 @@ def test_off_reports_policy_and_does_not_work_around_it(world):
     assert (run.code, world.read(MANAGED)) == (1, PAIR)
     assert "managed-settings.json:3" in run.text
     assert "CLAUDE_CODE_DISABLE_ADVISOR_TOOL" not in run.text
+
+
+def test_a_watched_consultation_does_not_replace_the_diagnosis(world):
+    world.write(USER, PAIR)
+    append(world, *consultation("a", at=time.time() + 3600))
+    found = world.run("troubleshoot", "--json", "--answer", "how=watch").json
+    assert (found["verdict"], found["verification"]["verdict"]) == ("on", "reviewed")
+
+
+def test_an_earlier_no_does_not_hide_a_malformed_gateway(world):
+    world.write(USER, {**PAIR, "env": {"ANTHROPIC_BASE_URL": "gw example"}})
+    script = Script("nothing", "new-session", "no", "", "here", "no", "tell", "nothing", "all-fail", "yes")
+    run = converse(world, script, "troubleshoot")
+    assert run.code == 1
+    assert "The route must be repaired" in run.text

@@ -105,5 +105,5 @@ def test_a_team_adds_and_replaces_pages(world):
 
 
 def test_an_id_is_not_a_path():
-    with pytest.raises(Problem, match=r"docs\.no-page"):
+    with pytest.raises(Problem, match="no-page"):
         load_page("../../fr/pages/turn-off")

@@ -96,7 +96,7 @@ def test_any_text_is_a_query(text):
 
 def test_the_limit_counts_bytes():
     assert search("x" * MAX_QUERY_BYTES) == []
-    with pytest.raises(Problem, match=r"docs\.too-long"):
+    with pytest.raises(Problem, match="too-long"):
         search("é" * (MAX_QUERY_BYTES // 2 + 1))
 
 

@@ -1,11 +1,13 @@
 import json
 import re
+import shutil
 from pathlib import Path
 
 import pytest
 from mark_translated import RECORD, fingerprints
 
 import advisor_setup
+from advisor_setup.errors import Error
 from advisor_setup.knowledge import library
 from advisor_setup.knowledge.flows import FlowFiles
 from advisor_setup.knowledge.pages import page_ids
@@ -38,7 +40,8 @@ def test_the_english_has_not_changed_since_it_was_translated():
 
 
 def test_every_key_in_the_source_has_a_text():
-    keys = re.findall(r'\b(?:t|Problem)\(\s*"([a-z-]+\.[\w.-]+)"', SOURCE)
+    keys = re.findall(r'\bt\(\s*"([a-z-]+\.[\w.-]+)"', SOURCE)
+    keys += [error.text_key for error in Error]
     assert len(keys) > 100
     assert [key for key in keys if not (find(key) or find(f"{key}.other"))] == []
 
@@ -77,3 +80,12 @@ def test_numbers_and_plurals_follow_the_language():
     assert (number(50_000), dollars(0.24)) == ("50\xa0000", "0,24\xa0$")
     key = "findings.subagents-inherit-advisor.message"
     assert (t(key, count=1)[:5], t(key, count=2)[:5]) == ("Votre", "Vos 2")
+
+
+def test_a_new_language_is_a_new_folder(world, content):
+    japanese = shutil.copytree(content / "fr", content / "ja")
+    (japanese / "pages/turn-off.md").write_text("# アドバイザーを止める\n\n`/advisor off`\n", "utf-8")
+    (japanese / "phrasings/symptoms.toml").write_text('turn-off = "止める, やめる"', "utf-8")
+    for language in "en", "ja":
+        first = world.run("docs", "--json", "--lang", language, "turn the advisor off").json["results"][0]
+        assert (first["id"], first["title"].isascii()) == ("turn-off", language == "en")

@@ -1,14 +1,15 @@
 """How replies are read, whatever a gateway's wording. tests/cli/test_gateway.py plays whole routes."""
 
 import json
+from typing import get_args
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from advisor_setup.knowledge.text import find
-from advisor_setup.rules.probe import BETA, MAX_REQUESTS, TOOL_TYPE, VERDICTS, Probe
-from advisor_setup.rules.replies import Message, Reply, streamed_message, whole_message
+from advisor_setup.rules.probe import BETA, MAX_REQUESTS, TOOL_TYPE, Probe, RouteVerdict
+from advisor_setup.rules.replies import Reply, Turn, streamed_message, whole_message
 
 MODEL = "claude-sonnet-5-5"
 MADE_UP = "advisor-probe-1234"
@@ -16,7 +17,7 @@ FIELD_ERROR = f"tools.0.model: {MADE_UP}"
 
 
 def answer(*blocks, tokens=10):
-    return Reply(200, message=Message(blocks, {"input_tokens": tokens}))
+    return Reply(200, message=Turn(blocks, {"input_tokens": tokens}))
 
 
 def result(**content):
@@ -191,6 +192,6 @@ def test_any_replies_give_a_worded_verdict_within_the_request_limit(data):
     conclusion = probe.examine()
     if conclusion.verdict == "passes":
         conclusion = probe.consult("claude-opus-5-5")
-    assert conclusion.verdict in VERDICTS
+    assert conclusion.verdict in get_args(RouteVerdict)
     assert find(f"gateway.reason.{conclusion.reason}.says")
     assert len(probe.exchanges) <= MAX_REQUESTS

@@ -1,6 +1,7 @@
 import pytest
 
-from advisor_setup.rules.verdict import Consultation, Event, Evidence, judge, recent_pattern, refusal_cause
+from advisor_setup.rules.outcomes import refusal_in
+from advisor_setup.rules.verdict import Consultation, Event, Evidence, judge, recent_pattern
 
 
 def events(steps, start=1):
@@ -58,7 +59,7 @@ def test_doubt_outweighs_only_what_is_missing(outcomes, verdict):
     ],
 )
 def test_refusal_causes(text, cause):
-    assert refusal_cause(text) == cause
+    assert refusal_in(text) == (cause or None)
 
 
 def session(start, steps="offered reply", *results):

@@ -1,9 +1,7 @@
 """Makes edits in a world, as a flow would."""
 
-from contextlib import nullcontext
 from unittest import mock
 
-from advisor_setup.actions.base import Context
 from advisor_setup.actions.editing import propose, propose_undo
 from advisor_setup.claude.settings import take_snapshot
 from advisor_setup.rules.changes import Change, NewFile
@@ -39,10 +37,10 @@ class Editor:
         return NewFile(_SCOPES[AGENT], self.world.root / AGENT, text)
 
     def propose(self, *changes, **options):
-        return propose(self._context, take_snapshot(self.world.machine), changes, **options)
+        return propose(self.world.context, take_snapshot(self.world.machine), changes, **options)
 
     def propose_undo(self):
-        return propose_undo(self._context)
+        return propose_undo(self.world.context)
 
     def save(self, values, name=USER):
         return self.propose(*self.changes(name, values)).perform()
@@ -54,7 +52,3 @@ class Editor:
         """Every file and folder but our own state, with each file's bytes."""
         paths = (path for path in self.world.root.rglob("*") if ".local" not in path.parts)
         return {path: path.read_bytes() if path.is_file() else None for path in paths}
-
-    @property
-    def _context(self):
-        return Context(self.world.machine, "bash", False, False, lambda _: nullcontext(lambda _: None))

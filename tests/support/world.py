@@ -6,13 +6,15 @@ import os
 import socket
 import subprocess
 import sys
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import nullcontext, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
+from advisor_setup.actions.base import Context
 from advisor_setup.claude.machine import Machine
 from advisor_setup.cli.main import main
+from support.schema import check_output
 
 KEY = "sk-ant-api03-made-up-canary"
 USER = "home/.claude/settings.json"
@@ -113,6 +115,10 @@ class World:
 
         return Machine(self.env, self.home, self.cwd, self.platform, self.root / "system", registry)
 
+    @property
+    def context(self):
+        return Context(self.machine, "bash", lambda label: nullcontext(lambda label: None))
+
     def run(self, *args, stdin=""):
         """Run a command in this process, with no terminal."""
         out, err = io.StringIO(), io.StringIO()
@@ -127,6 +133,7 @@ class World:
                 code = main([str(arg) for arg in args], self.machine)
             except SystemExit as stop:
                 code = stop.code
+        check_output(args, out.getvalue())
         return Run(code, out.getvalue(), err.getvalue())
 
     def setup(self, *options, **answers):

@@ -1,127 +1,91 @@
 """The first half of the walkthrough: look, see what is possible, recommend."""
 
-from advisor_setup.actions.base import Context, Facts, Result, yes_no
-from advisor_setup.actions.examine import Examiner
-from advisor_setup.actions.report import finding_blocks, summary
-from advisor_setup.blocks import Choice, Fields, Gap, Heading, Line
-from advisor_setup.knowledge.text import dollars, find, t
+from typing import get_args
+
+from advisor_setup.actions import setup_view as view
+from advisor_setup.actions.base import Context
+from advisor_setup.actions.work import Step, Work, given, yes_no
 from advisor_setup.rules.checks.gate import opt_in
 from advisor_setup.rules.diagnosis import Diagnosis, diagnose
-from advisor_setup.rules.findings import Finding
-from advisor_setup.rules.pairs import Resolved, ranked_models, resolve
-from advisor_setup.rules.plan import advisors_for, allows_opusplan, strongest_allowed, usual_pairs
-from advisor_setup.rules.snapshot import Snapshot
-
-APPROACHES = ("advisor", "opusplan", "subagent", "model", "none")
+from advisor_setup.rules.findings import Finding, Obstacle
+from advisor_setup.rules.pairs import ranked_models, resolve
+from advisor_setup.rules.plan import APPROACHES, advisors_for, allows_opusplan, strongest_allowed, usual_pairs
 
 
-def inspect(context: Context, facts: Facts) -> Result:
-    examiner = Examiner(context)
-    examiner.start_refresh()
-    snapshot = examiner.first
+def inspect(context: Context, work: Work) -> Step:
+    context.examiner.start_refresh()
+    snapshot = context.examiner.first
     diagnosis = diagnose(snapshot)
-    unchecked = ("client-missing", "settings-file-dropped", "source-unreadable")
-    caveats = [found for found in diagnosis.findings if found.id in unchecked]
-    return Result(
-        [Heading(t("setup.found")), summary(context, diagnosis), *finding_blocks(context, caveats), Gap()],
-        facts={
-            "examiner": examiner,
-            "shown": [(found.id, found.source) for found in caveats],
-            "detected-billing": snapshot.billing,
-            "detected-provider": snapshot.provider.id.replace("mantle", "bedrock")
-            if snapshot.provider
-            else None,
-            "detected-route": "gateway" if snapshot.gateway else "direct",
-        },
-    )
+    caveats = [found for found in diagnosis.findings if found.kind.caveat]
+    step = Step(view.first_look(context, diagnosis, caveats), facts={}, work=work._replace(shown=caveats))
+    step.facts["detected-route"] = "gateway" if snapshot.gateway else "direct"
+    if snapshot.billing != "unknown":
+        step.facts["detected-billing"] = snapshot.billing
+    if snapshot.provider:
+        step.facts["detected-provider"] = snapshot.provider.id.replace("mantle", "bedrock")
+    return step
 
 
-def assess(context: Context, facts: Facts) -> Result:
+def assess(context: Context, work: Work) -> Step:
     """What stands between this machine and the advisor, and which alternatives its model lists allow."""
-    examiner: Examiner = facts["examiner"]
-    if facts.get("task") == "hard-decisions":
-        examiner.await_refresh()
-    snapshot = examiner.snapshot()
+    if work.facts.get("task") == "hard-decisions":
+        context.examiner.await_refresh()
+    snapshot = context.examiner.snapshot()
     pairs = usual_pairs(snapshot)
-    names = [each.typed for each in next(iter(pairs.values()), ())] or ["sonnet", "opus"]
-    diagnosis = diagnose(snapshot.launched(["--model", names[0], "--advisor", names[1]]))
+    main, advisor = [each.typed for each in next(iter(pairs.values()), ())] or ["sonnet", "opus"]
+    diagnosis = diagnose(snapshot.launched(["--model", main, "--advisor", advisor]))
     obstacle, evidence = _obstacle(diagnosis, has_pair=bool(pairs))
-    choices = [
-        Choice(key, f"{main.name} + {advisor.name}", find(f"setup.pairs.{key}") or "")
-        for key, (main, advisor) in pairs.items()
-    ]
-    choices += [Choice(key, t(f"setup.{key}.label"), t(f"setup.{key}.hint")) for key in ("pinned", "other")]
-    return Result(
+    choices = view.pair_choices(pairs)
+    return Step(
         facts={
-            "snapshot": snapshot,
             "obstacle": obstacle,
-            "evidence": evidence,
             "can-opt-in": yes_no(opt_in(snapshot)),
             "allows-opusplan": yes_no(allows_opusplan(snapshot)),
             "allows-a-model": yes_no(strongest_allowed(snapshot)),
-            "pairs": choices,
             "first-pair": choices[0].id,
-        }
-    )
-
-
-def list_main_models(context: Context, facts: Facts) -> Result:
-    snapshot: Snapshot = facts["snapshot"]
-    mains = (resolve(snapshot, model.id) for model in ranked_models(snapshot))
-    return Result(facts={"main-models": [_priced(main) for main in mains if advisors_for(snapshot, main)]})
-
-
-def list_advisors(context: Context, facts: Facts) -> Result:
-    snapshot: Snapshot = facts["snapshot"]
-    advisors = advisors_for(snapshot, resolve(snapshot, facts["main-model"]))
-    return Result(facts={"advisor-models": [_priced(advisor) for advisor in advisors]})
-
-
-def recommend(context: Context, facts: Facts) -> Result:
-    approach, why = facts["approach"], facts["why"]
-    forced = why not in ("fits", "opted-in")
-    evidence: list[Finding] = facts["evidence"] if why == facts["obstacle"] else []
-    reason = t(f"setup.reasons.{approach}")
-    if why != "fits":
-        reason = f"{t(f'setup.why.{why}')} {reason}"
-    others = [
-        (t(f"setup.not.{other}"), t(f"setup.why-not.{other}"))
-        for other in APPROACHES
-        if other not in (approach, "none", "advisor" if forced else "")
-    ]
-    saved = [] if approach == "advisor" else diagnose(facts["snapshot"]).lingering
-    # The flow has explained these two in its own words.
-    shown = saved if why in ("retired", "no-flag") else [*evidence, *saved]
-    title = t("setup.recommended", approach=t(f"setup.names.{approach}"))
-    return Result(
-        [Heading(title), Line(reason), Fields(others), *finding_blocks(context, shown), Gap()],
-        {"recommendation": approach, "reason": reason, "command": None, "settings": None, "findings": []},
-        {
-            "cited": evidence,
-            "shown": [*facts["shown"], *((found.id, found.source) for found in saved)],
-            "saved-advisor": yes_no(any(not found.is_managed for found in saved)),
         },
+        work=work._replace(snapshot=snapshot, evidence=evidence).offering("pairs", choices),
     )
 
 
-def _obstacle(diagnosis: Diagnosis, *, has_pair: bool) -> tuple[str, list[Finding]]:
-    """Only what the user cannot simply fix. The rest is shown with the plan."""
-
-    def found(*ids: str) -> list[Finding]:
-        return [each for each in diagnosis.findings if each.id in ids and each.certain]
-
-    kinds = {
-        "provider": found("third-party-provider"),
-        "policy": [each for each in diagnosis.blockers if each.is_managed],
-        "allowlist": [] if has_pair else found("advisor-not-allowed", "main-model-replaced"),
-        "retired": found("rollout-flag-off") if has_pair else [],
-        "no-flag": found("rollout-flag-missing") if has_pair and not found("feature-flags-disabled") else [],
-    }
-    otherwise = ("none", []) if has_pair else ("no-pair", diagnosis.blockers)
-    return next(((kind, evidence) for kind, evidence in kinds.items() if evidence), otherwise)
+def list_main_models(context: Context, work: Work) -> Step:
+    snapshot = given(work.snapshot, "obstacle")
+    mains = (resolve(snapshot, model.id) for model in ranked_models(snapshot))
+    choices = [view.model_choice(main) for main in mains if advisors_for(snapshot, main)]
+    return Step(work=work.offering("main-models", choices))
 
 
-def _priced(each: Resolved) -> Choice:
-    price = each.model.price if each.model else None
-    hint = t("setup.price", input=dollars(price.input), output=dollars(price.output)) if price else ""
-    return Choice(each.id, each.name, hint)
+def list_advisors(context: Context, work: Work) -> Step:
+    snapshot = given(work.snapshot, "obstacle")
+    advisors = advisors_for(snapshot, resolve(snapshot, work.fact("main-model")))
+    return Step(work=work.offering("advisor-models", list(map(view.model_choice, advisors))))
+
+
+def recommend(context: Context, work: Work) -> Step:
+    approach, why = work.choice("approach", APPROACHES), work.fact("why")
+    evidence = work.evidence if why == work.fact("obstacle") else []
+    saved = [] if approach == "advisor" else diagnose(given(work.snapshot, "obstacle")).lingering
+    reason = view.reason(approach, why)
+    # The flow has explained these two in its own words.
+    findings = saved if why in ("retired", "no-flag") else [*evidence, *saved]
+    return Step(
+        view.recommendation(context, approach, why, findings),
+        {"recommendation": approach, "reason": reason, "command": None, "settings": None, "findings": []},
+        {"saved-advisor": yes_no(any(not found.is_managed for found in saved))},
+        work._replace(evidence=evidence, shown=[*work.shown, *saved]),
+    )
+
+
+def _obstacle(diagnosis: Diagnosis, *, has_pair: bool) -> tuple[Obstacle, list[Finding]]:
+    """Only what the user cannot simply fix, and its evidence. The rest is shown with the plan."""
+    certain = [found for found in diagnosis.findings if found.certain]
+    ruled_out: set[Obstacle] = {"none", "allowlist"} if has_pair else {"none", "retired", "no-flag"}
+    if any(found.id == "feature-flags-disabled" for found in certain):
+        ruled_out.add("no-flag")  # The user can lift the privacy variable that keeps the flag away.
+    for obstacle in get_args(Obstacle):
+        evidence = [found for found in certain if found.kind.obstacle == obstacle]
+        if obstacle == "policy":
+            evidence = [found for found in diagnosis.blockers if found.is_managed]
+        if evidence and obstacle not in ruled_out:
+            return obstacle, evidence
+    return ("none", []) if has_pair else ("no-pair", diagnosis.blockers)

@@ -1,52 +1,75 @@
-"""What every action takes and returns."""
+"""What every command and action takes and returns."""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from types import MappingProxyType
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, Generic, Literal, NamedTuple, TypedDict, TypeVar
 
 from advisor_setup.blocks import Block
 from advisor_setup.claude.machine import Machine
 from advisor_setup.errors import Exit
 
-Facts = Mapping[str, Any]
+if TYPE_CHECKING:
+    from advisor_setup.actions.examine import Examiner
 
-_EMPTY: Facts = MappingProxyType({})
+Consent = Literal["given", "declined", "missing"]
+Waiting = Callable[[str], AbstractContextManager[Callable[[str], None]]]
+"""Shows a spinner with a label while its block runs, and yields a function that changes the label."""
 
-
-class Context(NamedTuple):
-    machine: Machine
-    shell: str
-    interactive: bool
-    static: bool
-    """Run nothing but `claude --version`."""
-    waiting: Callable[[str], AbstractContextManager[Callable[[str], None]]]
-    """Shows a spinner with a label while its block runs, and yields a function that changes the label."""
+Data = TypeVar("Data", bound=Mapping[str, object], covariant=True)
+Done = TypeVar("Done", covariant=True)
 
 
-class Result(NamedTuple):
-    blocks: Sequence[Block] = ()
+class Context:
+    """What stays the same for a whole run."""
+
+    def __init__(
+        self,
+        machine: Machine,
+        shell: str,
+        waiting: Waiting,
+        *,
+        interactive: bool = False,
+        static: bool = False,
+    ) -> None:
+        self.machine = machine
+        self.shell = shell
+        self.waiting = waiting
+        self.interactive = interactive
+        self.static = static
+        """Run nothing but `claude --version`."""
+
+    @cached_property
+    def examiner(self) -> "Examiner":
+        from advisor_setup.actions.examine import Examiner
+
+        return Examiner(self)
+
+
+class Result(NamedTuple, Generic[Data]):
+    """What a command found or did."""
+
+    blocks: Sequence[Block]
     """For people."""
-    data: Facts = _EMPTY
+    data: Data
     """For `--json`."""
-    facts: Facts = _EMPTY
-    """For the flow that ran the action."""
     exit_code: Exit = Exit.OK
 
 
-class Proposal(NamedTuple):
+class Proposal(NamedTuple, Generic[Done]):
     """Something that writes, spends or sends a credential. The caller shows `preview` and gets a yes."""
 
-    preview: Result
+    preview: Done
     question: str
-    perform: Callable[[], Result]
+    perform: Callable[[], Done]
     in_person: bool = False
     """`--yes` does not count: only an answer typed at the prompt does."""
 
 
-Action = Callable[[Context, Facts], Result | Proposal]
+class ErrorDetail(TypedDict):
+    id: str
+    message: str
 
 
-def yes_no(condition: object) -> str:
-    """Flows match strings."""
-    return "yes" if condition else "no"
+class ErrorData(TypedDict):
+    error: ErrorDetail

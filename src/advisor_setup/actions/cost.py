@@ -1,12 +1,13 @@
 """What consultations would cost."""
 
 from advisor_setup.actions.base import Result
+from advisor_setup.actions.cost_data import EstimateData, SizeBasis
 from advisor_setup.actions.transcript_text import usd
 from advisor_setup.blocks import Block, Gap, Line, Table
 from advisor_setup.claude.machine import Machine
 from advisor_setup.claude.settings import take_snapshot
 from advisor_setup.claude.transcripts.sizes import typical_size
-from advisor_setup.errors import Exit, Problem
+from advisor_setup.errors import Error, Problem
 from advisor_setup.knowledge.catalog import load_catalog
 from advisor_setup.knowledge.text import dollars, number, t
 from advisor_setup.rules import prices
@@ -40,15 +41,15 @@ def estimate_blocks(machine: Machine, model_id: str) -> list[Block]:
 
 def estimate(
     machine: Machine, name: str | None, input_tokens: int | None, output_tokens: int | None, calls: int
-) -> Result:
+) -> Result[EstimateData]:
     """What is not given comes from the user's settings and history, or else from the worked example."""
     snapshot = take_snapshot(machine)
     configured = None if name else effective_pair(snapshot).advisor
     advisor = configured or resolve(snapshot, name or DEFAULT_ADVISOR)
     if advisor.model is None:
-        raise Problem("cost.estimate.no-price", Exit.UNKNOWN, model=advisor.typed)
+        raise Problem(Error.NO_PRICE, model=advisor.typed)
     example = prices.example_tokens(snapshot.catalog)
-    basis = "given"
+    basis: SizeBasis = "given"
     if input_tokens is None:
         size = _own_size(machine)
         basis, input_tokens = ("history", size) if size else ("example", example.input)
@@ -74,7 +75,7 @@ def estimate(
         Line(t(f"cost.estimate.basis.{basis}"), "note"),
         *closing_blocks(t("cost.estimate.next")),
     ]
-    data = {
+    data: EstimateData = {
         "model": advisor.model.id,
         "input_tokens": tokens.input,
         "output_tokens": tokens.output,

@@ -3,16 +3,16 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from advisor_setup.actions.base import Context
+from advisor_setup.actions.cost_data import AccountsData, OutcomesData, SpendData
 from advisor_setup.actions.transcript_text import (
     usd,
 )
 from advisor_setup.claude.transcripts import history
 from advisor_setup.knowledge.text import dollars, number, t
 from advisor_setup.rules.spending import Ledger, Spend
-from advisor_setup.rules.verdict import OUTCOMES
 
 
 class Accounts(NamedTuple):
@@ -34,7 +34,7 @@ class Accounts(NamedTuple):
 
 
 def read_accounts(
-    context: Context, sources: Sequence[history.Source], unreadable: Sequence[str], since: float = 0
+    context: Context, sources: Sequence[history.SessionFile], unreadable: Sequence[str], since: float = 0
 ) -> Accounts:
     ledger = Ledger({source.session for source in sources}, since)
     skipped = +Counter(unreadable=len(unreadable))
@@ -53,11 +53,19 @@ def read_accounts(
     return Accounts(ledger, ledger.total(), ledger.unattributed_usd(), sessions, folders, skipped)
 
 
-def spend_data(spend: Spend) -> dict[str, Any]:
+def spend_data(spend: Spend) -> SpendData:
     tokens = spend.advisor_tokens
-    counts = {**dict.fromkeys(OUTCOMES, 0), **spend.outcomes}
+    counts = spend.outcomes
+    outcomes: OutcomesData = {
+        "reviewed": counts["reviewed"],
+        "declined": counts["declined"],
+        "unavailable": counts["unavailable"],
+        "no_result": counts["no-result"],
+    }
+    if counts["unknown"]:
+        outcomes["unknown"] = counts["unknown"]
     return {
-        "consultations": {outcome.replace("-", "_"): count for outcome, count in counts.items()},
+        "consultations": outcomes,
         "advisor": {
             "input_tokens": tokens.input,
             "output_tokens": tokens.output,
@@ -70,7 +78,7 @@ def spend_data(spend: Spend) -> dict[str, Any]:
     }
 
 
-def accounts_data(accounts: Accounts) -> dict[str, Any]:
+def accounts_data(accounts: Accounts) -> AccountsData:
     delegated = accounts.total.by_subagents()
     return {
         **spend_data(accounts.total),

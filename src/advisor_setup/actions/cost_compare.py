@@ -6,6 +6,7 @@ from pathlib import Path
 from advisor_setup.actions.base import Context, Result
 from advisor_setup.actions.cost import closing_blocks
 from advisor_setup.actions.cost_accounts import Accounts, accounts_data, amount, percent, read_accounts
+from advisor_setup.actions.cost_data import Cheaper, CompareData
 from advisor_setup.actions.transcript_text import (
     skipped_blocks,
     usd,
@@ -13,19 +14,19 @@ from advisor_setup.actions.transcript_text import (
 from advisor_setup.blocks import Gap, Line, Table
 from advisor_setup.claude.transcripts import history
 from advisor_setup.claude.transcripts.locate import find_session
-from advisor_setup.errors import Exit, Problem
+from advisor_setup.errors import Error, Exit, Problem
 from advisor_setup.knowledge.text import dollars, number, t
 
 
-def compare(context: Context, pair: Sequence[str], baseline: Sequence[str]) -> Result:
+def compare(context: Context, pair: Sequence[str], baseline: Sequence[str]) -> Result[CompareData]:
     """Each side's whole cost: every reply, retry and failed call of its sessions and their subagents."""
     paths = [{_session(context, name) for name in names} for names in (pair, baseline)]
     if both := {path.stem for path in paths[0]} & {path.stem for path in paths[1]}:
-        raise Problem("cost.compare.on-both-sides", Exit.USAGE, name=min(both))
+        raise Problem(Error.ON_BOTH_SIDES, name=min(both))
     first, second = sides = [_read_sessions(context, each) for each in paths]
     difference = first.usd - second.usd
     if any(side.incomplete or side.skipped["unrecognised"] or not side.usd for side in sides):
-        cheaper = "unknown"
+        cheaper: Cheaper = "unknown"
     else:
         cheaper = "neither" if abs(difference) < 0.005 else "pair" if difference < 0 else "baseline"
     share = percent(abs(difference), second.usd)
@@ -42,7 +43,7 @@ def compare(context: Context, pair: Sequence[str], baseline: Sequence[str]) -> R
         *skipped_blocks(first.skipped + second.skipped),
         *closing_blocks(t("cost.compare.next")),
     ]
-    data = {
+    data: CompareData = {
         "cheaper": cheaper,
         "difference_usd": None if cheaper == "unknown" else usd(difference),
         "pair": accounts_data(first),
@@ -54,7 +55,7 @@ def compare(context: Context, pair: Sequence[str], baseline: Sequence[str]) -> R
 def _session(context: Context, name: str) -> Path:
     path = find_session(context.machine, name)
     if path is None:
-        raise Problem("cost.compare.no-such-session", Exit.USAGE, name=name)
+        raise Problem(Error.NO_SUCH_SESSION, Exit.USAGE, name=name)
     return path
 
 

@@ -14,6 +14,7 @@ from advisor_setup.actions.cost_accounts import (
     read_accounts,
     spend_data,
 )
+from advisor_setup.actions.cost_data import CostData, Grouping
 from advisor_setup.actions.transcript_text import (
     ID_LENGTH,
     call_cost,
@@ -37,7 +38,9 @@ BAR_WIDTH = 10
 LABEL_WIDTH = 20
 
 
-def summarise(context: Context, by: str, since: float, bar: str, every_row: bool = False) -> Result:
+def summarise(
+    context: Context, by: Grouping, since: float, bar: str, every_row: bool = False
+) -> Result[CostData]:
     """`by` is a field of `Place`, and `bar` the character that charts are drawn with."""
     unreadable: list[str] = []
     projects = projects_folder(context.machine)
@@ -45,7 +48,7 @@ def summarise(context: Context, by: str, since: float, bar: str, every_row: bool
     groups = _groups(accounts, by)
     priced = [entry for entry in accounts.ledger.calls if entry[1].usd]
     dearest = sorted(priced, key=lambda entry: entry[1].usd or 0, reverse=True)[:DEAREST]
-    data = {
+    data: CostData = {
         **accounts_data(accounts),
         "by": by,
         "groups": [{"key": key, **spend_data(spend)} for key, spend in groups],

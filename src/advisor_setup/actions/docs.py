@@ -1,8 +1,9 @@
 """Looking things up in the pages."""
 
 from collections.abc import Iterable, Sequence
+from typing import TypedDict
 
-from advisor_setup.actions.base import Facts, Result
+from advisor_setup.actions.base import Result
 from advisor_setup.blocks import Block, Fields, Gap, Heading, Line
 from advisor_setup.errors import Exit
 from advisor_setup.knowledge.pages import Page, load_page, sections
@@ -10,14 +11,24 @@ from advisor_setup.knowledge.search import search
 from advisor_setup.knowledge.text import t
 
 
-def look_up(query: str) -> Result:
-    """The best page is the fact `page`, for the caller to show before the blocks."""
+class PageData(TypedDict):
+    id: str
+    title: str
+    summary: str
+
+
+class DocsData(TypedDict):
+    results: list[PageData]
+
+
+def look_up(query: str) -> tuple[Page | None, Result[DocsData]]:
+    """The best page, and what to show after it."""
     pages = [load_page(page_id) for page_id in search(query)]
     if not pages:
         advice = [Line(t(f"docs.miss.{name}"), "note") for name in ("paste", "browse", "diagnose")]
-        return Result([Line(t("docs.miss.title")), Gap(), *advice], _data([]), exit_code=Exit.NO)
+        return None, Result([Line(t("docs.miss.title")), Gap(), *advice], _data([]), exit_code=Exit.NO)
     others = _listing(t("docs.others"), pages[1:]) if pages[1:] else []
-    return Result([*others, Gap(), Line(t("docs.open"), "quiet")], _data(pages), {"page": pages[0]})
+    return pages[0], Result([*others, Gap(), Line(t("docs.open"), "quiet")], _data(pages))
 
 
 def contents() -> dict[str, list[Page]]:
@@ -25,7 +36,7 @@ def contents() -> dict[str, list[Page]]:
     return {t(f"docs.section.{name}"): list(map(load_page, ids)) for name, ids in sections().items()}
 
 
-def list_pages() -> Result:
+def list_pages() -> Result[DocsData]:
     by_section = contents()
     blocks = [block for name, pages in by_section.items() for block in _listing(name, pages)]
     every_page = (page for pages in by_section.values() for page in pages)
@@ -36,5 +47,5 @@ def _listing(heading: str, pages: Sequence[Page]) -> list[Block]:
     return [Heading(heading), Fields([(page.id, page.title) for page in pages])]
 
 
-def _data(pages: Iterable[Page]) -> Facts:
+def _data(pages: Iterable[Page]) -> DocsData:
     return {"results": [{"id": page.id, "title": page.title, "summary": page.summary} for page in pages]}

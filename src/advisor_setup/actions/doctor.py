@@ -1,6 +1,7 @@
 """The diagnosis as a report."""
 
 from advisor_setup.actions.base import Context, Result
+from advisor_setup.actions.diagnosis_data import DiagnosisData
 from advisor_setup.actions.report import diagnosis_blocks, diagnosis_data
 from advisor_setup.blocks import Gap, Line
 from advisor_setup.errors import Exit
@@ -10,7 +11,7 @@ from advisor_setup.rules.diagnosis import Diagnosis
 _EXIT_CODES = {"on": Exit.OK, "off": Exit.NO, "unknown": Exit.UNKNOWN}
 
 
-def report(context: Context, diagnosis: Diagnosis) -> Result:
+def report(context: Context, diagnosis: Diagnosis) -> Result[DiagnosisData]:
     steps = []
     if diagnosis.verdict == "on":
         steps = [t("doctor.next.gateway") if diagnosis.snapshot.gateway else "", t("doctor.next.verify")]

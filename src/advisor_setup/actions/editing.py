@@ -1,9 +1,11 @@
 """Proposes an edit of settings, or taking the latest one back."""
 
 from collections.abc import Iterator, Sequence
+from typing import TypedDict
 
 from advisor_setup.actions import diffs
-from advisor_setup.actions.base import Context, Proposal, Result
+from advisor_setup.actions.base import Consent, Context, Proposal, Result
+from advisor_setup.actions.work import Step
 from advisor_setup.blocks import Block, Gap, Line
 from advisor_setup.claude import edits, journal, undo
 from advisor_setup.claude.journal import FileEdit
@@ -14,45 +16,64 @@ from advisor_setup.rules.changes import Change, NewFile
 from advisor_setup.rules.snapshot import Snapshot
 
 
+class KeptData(TypedDict):
+    path: str
+    key: str | None
+
+
+class UndoData(TypedDict, total=False):
+    would_write: list[str]
+    consent: Consent
+    undone: bool
+    written: list[str]
+    kept: list[KeptData]
+    remaining: int
+
+
 def propose(
     context: Context, snapshot: Snapshot, changes: Sequence[Change | NewFile], *, in_person: bool = False
-) -> Proposal | Result:
+) -> Step | Proposal[Step]:
     """One proposal for all the changes, which one `undo` takes back. Raises Problem if it is unsafe."""
     machine = context.machine
     planned = edits.plan(machine, snapshot, changes)
     if not planned:
-        return Result([Line(t("edit.unchanged"), "good")], {"written": []}, {"saved": "unchanged"})
+        return Step([Line(t("edit.unchanged"), "good")], {"written": []}, {"saved": "unchanged"})
 
-    def perform() -> Result:
+    def perform() -> Step:
         edits.apply(machine, planned)
         blocks = [
             Line(t("edit.saved", paths=_names(machine, planned)), "good"),
             Line(t("edit.undo"), indent=2),
         ]
-        return Result(blocks, {"written": _paths(planned)}, {"saved": "yes"})
+        return Step(blocks, {"written": _paths(planned)}, {"saved": "yes"})
 
-    preview = Result(list(_edit_preview(machine, planned)), {"would_write": _paths(planned)})
+    preview = Step(list(_edit_preview(machine, planned)), {"would_write": _paths(planned)})
     return Proposal(preview, t("edit.question"), perform, in_person)
 
 
-def propose_undo(context: Context) -> Proposal | Result:
+def propose_undo(context: Context) -> Result[UndoData] | Proposal[Result[UndoData]]:
     machine = context.machine
     latest = undo.plan(machine)
     if not latest:
         return Result([Line(t("undo.nothing"))], {"undone": False, "written": [], "kept": [], "remaining": 0})
-    kept = [{"path": str(path), "key": ".".join(keys) or None} for path, keys in latest.kept]
+    kept: list[KeptData] = [{"path": str(path), "key": ".".join(keys) or None} for path, keys in latest.kept]
 
-    def perform() -> Result:
+    def perform() -> Result[UndoData]:
         undo.apply(machine, latest)
         remaining = len(journal.records())
         done = t(
             "undo.done" if latest.reversals else "undo.forgotten", paths=_names(machine, latest.reversals)
         )
         following = t("undo.earlier", count=remaining) if remaining else t("undo.check")
-        data = {"undone": True, "written": _paths(latest.reversals), "kept": kept, "remaining": remaining}
+        data: UndoData = {
+            "undone": True,
+            "written": _paths(latest.reversals),
+            "kept": kept,
+            "remaining": remaining,
+        }
         return Result([Line(done, "good"), Line(following, indent=2)], data)
 
-    preview = Result(
+    preview = Result[UndoData](
         list(_undo_preview(machine, latest)), {"would_write": _paths(latest.reversals), "kept": kept}
     )
     return Proposal(preview, t("undo.question" if latest.reversals else "undo.forget"), perform)

@@ -1,57 +1,69 @@
 """Checks flow files against the actions, strings and pages that exist."""
 
 from collections.abc import Iterable
+from typing import TypedDict, get_args, get_type_hints
 
 from advisor_setup.actions.base import Result
-from advisor_setup.actions.registry import ACTIONS, RUNNER_FACTS
+from advisor_setup.actions.registry import ACTIONS
+from advisor_setup.actions.work import Menu
 from advisor_setup.blocks import Line
 from advisor_setup.engine import lint
 from advisor_setup.engine.schema import Flow
-from advisor_setup.errors import Exit, Problem
-from advisor_setup.knowledge import library
+from advisor_setup.errors import Error, Exit, Problem
+from advisor_setup.knowledge.catalog import load_catalog
 from advisor_setup.knowledge.flows import FlowFiles
+from advisor_setup.knowledge.pages import page_ids
 from advisor_setup.knowledge.text import find, t
 
 
-def runnable_flows(files: FlowFiles) -> dict[str, Flow]:
-    """The flows, refused if they have a flaw that would stop a run.
+class FlawData(TypedDict):
+    file: str
+    node: str
+    id: str
+    message: str
 
-    A team's files are validated here. Ours are only if they fail to load, so the caller can do that later.
-    """
-    if library.current().team:
-        files.validate()
-    try:
-        flows = files.flows()
-        flaws = [*lint.structure_flaws(flows, ACTIONS), *lint.text_flaws(flows, find)]
-    except (TypeError, LookupError, AttributeError):
-        files.validate()
-        raise
-    if flaws:
-        raise Problem("flows.flawed", Exit.USAGE, flaws="\n".join(_describe(files, flaws)))
+
+class CheckData(TypedDict):
+    problems: list[FlawData]
+
+
+class GraphData(TypedDict):
+    mermaid: str
+
+
+def runnable_flows() -> dict[str, Flow]:
+    """The flows, refused if they have a flaw that would stop a run."""
+    files = FlowFiles()
+    flows = files.flows()
+    if flaws := [*lint.structure_flaws(flows, ACTIONS), *lint.text_flaws(flows, find)]:
+        raise Problem(Error.FLAWED, flaws="\n".join(_describe(files, flaws)))
     return flows
 
 
-def check() -> Result:
-    from advisor_setup.knowledge.pages import page_ids
+def fact_values() -> lint.FactValues:
+    from advisor_setup.actions.facts import Facts
 
-    files = FlowFiles()
-    files.validate()
-    graph = files.flows()
-    provided = {
-        **RUNNER_FACTS,
-        **{fact: values for each in ACTIONS.values() for fact, values in each.gives.items()},
+    return {
+        **{name: get_args(values) or None for name, values in get_type_hints(Facts).items()},
+        "detected-provider": list(load_catalog().providers),
+        "topic": [*page_ids(), "none"],
     }
+
+
+def check() -> Result[CheckData]:
+    files = FlowFiles(validate_ours=True)
+    graph = files.flows()
     flaws = [
         *lint.structure_flaws(graph, ACTIONS),
         *lint.graph_flaws(graph),
-        *lint.fact_flaws(graph, provided),
+        *lint.fact_flaws(graph, fact_values(), get_args(Menu)),
         *lint.text_flaws(graph, find),
         *lint.page_flaws(graph, page_ids()),
     ]
     messages = _describe(files, flaws)
-    problems = [
+    problems: list[FlawData] = [
         {
-            "file": files.path_of(flaw.flow, flaw.node),
+            "file": str(files.path_of(flaw.flow, flaw.node)),
             "node": flaw.node,
             "id": flaw.kind,
             "message": message,

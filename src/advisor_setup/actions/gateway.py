@@ -5,15 +5,17 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from advisor_setup.actions.base import Context, Facts, Proposal, Result
-from advisor_setup.actions.gateway_report import Plan, report
+from advisor_setup.actions.base import Context, Proposal, Result
+from advisor_setup.actions.gateway_data import GatewayData
+from advisor_setup.actions.gateway_report import Target, report
 from advisor_setup.actions.report import place
+from advisor_setup.actions.work import Step, Work
 from advisor_setup.blocks import Block, Fields, Gap, Heading, Line
 from advisor_setup.claude.client import find_client
-from advisor_setup.claude.gateway.route import find_route, parse_url, shown
+from advisor_setup.claude.gateway.route import NotSent, find_route, parse_url, shown
 from advisor_setup.claude.gateway.transport import send
 from advisor_setup.claude.settings import take_snapshot
-from advisor_setup.errors import Exit, Problem
+from advisor_setup.errors import Exit
 from advisor_setup.knowledge.text import dollars, number, t
 from advisor_setup.rules import probe as rules
 from advisor_setup.rules.pairs import Resolved, effective_pair, resolve, working_advisor
@@ -33,57 +35,59 @@ class Options(NamedTuple):
     seconds: int | None = None
 
 
-def probe(context: Context, facts: Facts) -> Result | Proposal:
-    """For flows, whose JSON holds each action's data under a key of its own."""
-
-    def nested(result: Result) -> Result:
-        return result._replace(data={"gateway": result.data})
+def probe(context: Context, work: Work) -> Step | Proposal[Step]:
+    def step(result: Result[GatewayData]) -> Step:
+        return Step(
+            result.blocks,
+            {"gateway": result.data},
+            {"gateway-verdict": result.data.get("verdict", "not-probed")},
+        )
 
     outcome = propose(context, Options())
     if isinstance(outcome, Result):
-        return nested(outcome)
-    return outcome._replace(preview=nested(outcome.preview), perform=lambda: nested(outcome.perform()))
+        return step(outcome)
+    return Proposal(step(outcome.preview), outcome.question, lambda: step(outcome.perform()))
 
 
-def propose(context: Context, options: Options) -> Result | Proposal:
+def propose(context: Context, options: Options) -> Result[GatewayData] | Proposal[Result[GatewayData]]:
     """A result, and not an error, when nothing can be sent: a flow goes on from its verdict."""
     snapshot = take_snapshot(context.machine)
     try:
-        plan = _plan(context, snapshot, options)
-    except Problem as problem:
-        return _not_sent(problem)
+        target = _target(context, snapshot, options)
+    except NotSent as stop:
+        return _not_sent(stop)
     overridden = options.url is None and snapshot.gateway != snapshot.trusted_part().gateway
-    perform = partial(_perform, context, plan, options.seconds)
-    return Proposal(_preview(plan, overridden), t("gateway.preview.question"), perform)
+    perform = partial(_perform, context, target, options.seconds)
+    return Proposal(_preview(target, overridden), t("gateway.preview.question"), perform)
 
 
-def _plan(context: Context, snapshot: Snapshot, options: Options) -> Plan:
+def _target(context: Context, snapshot: Snapshot, options: Options) -> Target:
     trusted = snapshot.trusted_part()
     text, source = (options.url, "--url") if options.url is not None else _configured_url(context, snapshot)
     if not (url := parse_url(text)):
-        raise Problem("gateway.stop.malformed", source=source)
+        raise NotSent("malformed", source=source)
     route = find_route(snapshot, url, context.machine.cwd)
     if trusted.credential not in (*_SENDABLE, "cloud"):
-        raise Problem("gateway.stop.login", Exit.UNKNOWN)
+        raise NotSent("login")
     if not route.headers:
-        raise Problem("gateway.stop.no-credential", Exit.UNKNOWN)
+        raise NotSent("no-credential")
     # What an alias means depends on the client's version.
     client = find_client(context.machine, snapshot)
     main, advisor = _models(replace(trusted, installed=client.version() if client else None), options)
-    return Plan(route, source, main, advisor if options.live else None)
+    return Target(route, source, main, advisor if options.live else None)
 
 
 def _configured_url(context: Context, snapshot: Snapshot) -> tuple[str, str]:
     """The base URL, and where it is set."""
     trusted = snapshot.trusted_part()
     if trusted.provider:
-        raise Problem("gateway.stop.cloud", Exit.UNKNOWN, provider=trusted.provider.name)
+        raise NotSent("cloud", provider=trusted.provider.name)
     if trusted.gateway:
         return trusted.gateway.value, place(context, trusted.gateway.source)
     if snapshot.gateway:
-        raise Problem("gateway.stop.untrusted", Exit.UNKNOWN, source=place(context, snapshot.gateway.source))
+        raise NotSent("untrusted", source=place(context, snapshot.gateway.source))
     unloaded = any(layer.fault for layer in snapshot.layers)
-    raise Problem("gateway.stop.unloaded" if unloaded else "gateway.stop.no-gateway", Exit.UNKNOWN)
+    raise NotSent("unloaded" if unloaded else "no-gateway")
 
 
 def _models(snapshot: Snapshot, options: Options) -> tuple[Resolved, Resolved]:
@@ -93,26 +97,29 @@ def _models(snapshot: Snapshot, options: Options) -> tuple[Resolved, Resolved]:
     return main, advisor or working_advisor(snapshot, main, "opus", "fable") or resolve(snapshot, "opus")
 
 
-def _not_sent(problem: Problem) -> Result:
-    reason = problem.key.rpartition(".")[2]
-    verdict = "bad-base-url" if reason == "malformed" else rules.NOT_PROBED
-    cause, _, step = t(problem.key, **problem.params).partition("\n")
-    blocks = [Line(cause, "unknown" if verdict == rules.NOT_PROBED else "bad"), Line(step, indent=2)]
-    details = {"verdict": verdict, "reason": reason, "message": cause, "next": step, "requests": []}
-    return Result(blocks, details, {"gateway-verdict": verdict}, problem.exit_code)
+def _not_sent(stop: NotSent) -> Result[GatewayData]:
+    cause, _, step = t(f"gateway.stop.{stop.reason}", **stop.params).partition("\n")
+    data: GatewayData = {"reason": stop.reason, "message": cause, "next": step, "requests": []}
+    if stop.reason == "malformed":
+        return Result(
+            [Line(cause, "bad"), Line(step, indent=2)], {"verdict": "bad-base-url", **data}, Exit.NO
+        )
+    return Result(
+        [Line(cause, "unknown"), Line(step, indent=2)], {"verdict": "not-probed", **data}, Exit.UNKNOWN
+    )
 
 
-def _preview(plan: Plan, overridden: bool) -> Result:
-    route = plan.route
+def _preview(target: Target, overridden: bool) -> Result[GatewayData]:
+    route = target.route
     credentials = [*route.credentials, *([t("gateway.preview.with-login")] if route.url.userinfo else [])]
-    tokens, ceiling = _ceiling(plan)
+    tokens, ceiling = _ceiling(target)
     rows = {
         "to": shown(route.url),
-        "source": plan.source,
+        "source": target.source,
         "proxy": route.proxy and shown(route.proxy),
         "credential": ", ".join(credentials),
-        "model": plan.main.id,
-        "advisor": plan.advisor and plan.advisor.id,
+        "model": target.main.id,
+        "advisor": target.advisor and target.advisor.id,
         "cost": t("gateway.preview.unpriced", tokens=number(tokens))
         if ceiling is None
         else t("gateway.preview.ceiling", amount=dollars(ceiling)),
@@ -129,30 +136,30 @@ def _preview(plan: Plan, overridden: bool) -> Result:
         *(Line(t(f"gateway.preview.{name}"), "warn") for name in warnings),
         Gap(),
     ]
-    return Result(blocks, {**plan.data, "max_cost_usd": ceiling, "warnings": warnings})
+    return Result(blocks, {**target.data, "max_cost_usd": ceiling, "warnings": warnings})
 
 
-def _ceiling(plan: Plan) -> tuple[int, float | None]:
+def _ceiling(target: Target) -> tuple[int, float | None]:
     """Tokens and dollars if every turn reaches its output cap."""
     # With the tool, the main model speaks before and after the call.
-    with_tool = [(plan.main, rules.TURN_TOKENS)] * 2
+    with_tool = [(target.main, rules.TURN_TOKENS)] * 2
     # A route that answers the first request may have run some advisor of its own.
-    first = [*with_tool, (plan.main, rules.ADVICE_TOKENS)]
-    controls = [(plan.main, rules.CONTROL_TOKENS)] * (rules.MAX_REQUESTS - 1)
-    turns = first + ([*with_tool, (plan.advisor, rules.ADVICE_TOKENS)] if plan.advisor else controls)
+    first = [*with_tool, (target.main, rules.ADVICE_TOKENS)]
+    controls = [(target.main, rules.CONTROL_TOKENS)] * (rules.MAX_REQUESTS - 1)
+    turns = first + ([*with_tool, (target.advisor, rules.ADVICE_TOKENS)] if target.advisor else controls)
     costs = [cost(each.model, Tokens(rules.INPUT_TOKENS, cap)) for each, cap in turns if each.model]
     tokens = sum(rules.INPUT_TOKENS + cap for _, cap in turns)
     return tokens, round(sum(costs), 4) if len(costs) == len(turns) else None
 
 
-def _perform(context: Context, plan: Plan, seconds: int | None) -> Result:
+def _perform(context: Context, target: Target, seconds: int | None) -> Result[GatewayData]:
     def ask(request: rules.Request) -> Reply:
         usual = rules.LIVE_SECONDS if request.kind == "live" else rules.PROBE_SECONDS
-        return send(plan.route, request, seconds or usual)
+        return send(target.route, request, seconds or usual)
 
-    run = rules.Probe(ask, plan.route.url.path, plan.main.id, secrets.token_hex(4))
+    run = rules.Probe(ask, target.route.url.path, target.main.id, secrets.token_hex(4))
     with context.waiting(t("gateway.preview.waiting")):
         conclusion = run.examine()
-        if plan.advisor and conclusion.verdict == "passes":
-            conclusion = run.consult(plan.advisor.id)
-    return report(plan, conclusion, run.exchanges)
+        if target.advisor and conclusion.verdict == "passes":
+            conclusion = run.consult(target.advisor.id)
+    return report(target, conclusion, run.exchanges)

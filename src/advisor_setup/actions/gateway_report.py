@@ -1,9 +1,10 @@
 """Words a probe's conclusion for the user and for the gateway's operator."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from advisor_setup.actions.base import Result
+from advisor_setup.actions.gateway_data import ExchangeData, GatewayData, LiveData
 from advisor_setup.blocks import Block, Fields, Gap, Heading, Line, Tone
 from advisor_setup.claude.gateway.route import Route, shown
 from advisor_setup.errors import Exit
@@ -12,7 +13,7 @@ from advisor_setup.rules.echoes import excerpt
 from advisor_setup.rules.pairs import Resolved
 from advisor_setup.rules.prices import cost, total
 from advisor_setup.rules.probe import BETA, TOOL_TYPE, Conclusion, Request
-from advisor_setup.rules.replies import Message, Reply
+from advisor_setup.rules.replies import Reply, Turn
 
 Exchange = tuple[Request, Reply]
 
@@ -32,7 +33,7 @@ _ENDINGS: dict[str, tuple[Tone, Exit]] = {
 }
 
 
-class Plan(NamedTuple):
+class Target(NamedTuple):
     route: Route
     source: str
     """Where the URL is set."""
@@ -41,14 +42,14 @@ class Plan(NamedTuple):
     """None unless a consultation is asked for."""
 
     @property
-    def data(self) -> dict[str, Any]:
+    def data(self) -> GatewayData:
         return {
             "url": shown(self.route.url),
             "source": self.source,
-            "proxy": self.route.proxy and shown(self.route.proxy),
-            "credentials": self.route.credentials,
+            "proxy": shown(self.route.proxy) if self.route.proxy else None,
+            "credentials": list(self.route.credentials),
             "model": self.main.id,
-            "advisor": self.advisor and self.advisor.id,
+            "advisor": self.advisor.id if self.advisor else None,
         }
 
     def quote(self, text: str | None) -> str | None:
@@ -56,11 +57,11 @@ class Plan(NamedTuple):
         return excerpt(text, self.route.secrets) if text else None
 
 
-def report(plan: Plan, conclusion: Conclusion, exchanges: Sequence[Exchange]) -> Result:
+def report(target: Target, conclusion: Conclusion, exchanges: Sequence[Exchange]) -> Result[GatewayData]:
     verdict, reason = conclusion
     last_request, last_reply = exchanges[-1]
-    live = _live(plan, last_reply.message) if last_request.kind == "live" and last_reply.message else None
-    words = {**plan.data, "beta": BETA, "code": (live and live["error_code"]) or t("gateway.live.unknown")}
+    live = _live(target, last_reply.message) if last_request.kind == "live" and last_reply.message else None
+    words = {**target.data, "beta": BETA, "code": (live and live["error_code"]) or t("gateway.live.unknown")}
 
     def text(part: str, otherwise: str) -> str:
         key = f"gateway.reason.{reason}.{part}"
@@ -68,7 +69,7 @@ def report(plan: Plan, conclusion: Conclusion, exchanges: Sequence[Exchange]) ->
 
     says = t(f"gateway.reason.{reason}.says", **words)
     step = text("next", "gateway.next.repair" if verdict in _ROUTE_FAULTS else "gateway.next.retry")
-    requests = [_exchange(plan, *exchange) for exchange in exchanges]
+    requests = [_exchange(target, *exchange) for exchange in exchanges]
     tone, exit_code = _ENDINGS.get(verdict, ("bad", Exit.NO))
     blocks: list[Block] = [Line(says, "warn" if reason == "unavailable" else tone)]
     if live:
@@ -76,7 +77,7 @@ def report(plan: Plan, conclusion: Conclusion, exchanges: Sequence[Exchange]) ->
     if verdict == "passes":
         letter, page = None, "advisor-unavailable" if reason == "unavailable" else None
     else:
-        intro, evidence = t("gateway.operator.intro", **words), list(_evidence(plan, requests))
+        intro, evidence = t("gateway.operator.intro", **words), list(_evidence(target, requests))
         asks = [text("ask", "gateway.operator.ask")]
         if verdict in _ROUTE_FAULTS:
             asks.append(t("gateway.operator.snippets"))
@@ -87,21 +88,21 @@ def report(plan: Plan, conclusion: Conclusion, exchanges: Sequence[Exchange]) ->
     blocks += [Gap(), Line(step)]
     if page:
         blocks.append(Line(t("common.read-more", page=page), "quiet"))
-    data = {
+    data: GatewayData = {
         "verdict": verdict,
         "reason": reason,
         "message": says,
         "next": step,
         "page": page,
-        **plan.data,
+        **target.data,
         "requests": requests,
         "live": live,
         "operator_message": letter,
     }
-    return Result(blocks, data, {"gateway-verdict": verdict}, exit_code)
+    return Result(blocks, data, exit_code)
 
 
-def _exchange(plan: Plan, request: Request, reply: Reply) -> dict[str, Any]:
+def _exchange(target: Target, request: Request, reply: Reply) -> ExchangeData:
     said = reply.text
     if message := reply.message:
         kinds = ", ".join(dict.fromkeys(str(block.get("type")) for block in message.blocks))
@@ -112,15 +113,15 @@ def _exchange(plan: Plan, request: Request, reply: Reply) -> dict[str, Any]:
     return {
         "kind": request.kind,
         "status": reply.status or None,
-        "reply": plan.quote(said),
-        "request_id": plan.quote(reply.request_id),
+        "reply": target.quote(said),
+        "request_id": target.quote(reply.request_id),
     }
 
 
-def _evidence(plan: Plan, requests: Sequence[dict[str, Any]]) -> Iterator[tuple[str, str]]:
+def _evidence(target: Target, requests: Sequence[ExchangeData]) -> Iterator[tuple[str, str]]:
     previous = None
     for each in requests:
-        sent = t(f"gateway.operator.{each['kind']}", tool=TOOL_TYPE, beta=BETA, **plan.data)
+        sent = t(f"gateway.operator.{each['kind']}", tool=TOOL_TYPE, beta=BETA, **target.data)
         got = f"HTTP {each['status']}" if each["status"] else t("gateway.operator.nothing")
         if each["reply"]:
             got += ", " + (t("gateway.operator.same") if each["reply"] == previous else each["reply"])
@@ -131,12 +132,12 @@ def _evidence(plan: Plan, requests: Sequence[dict[str, Any]]) -> Iterator[tuple[
         yield t("gateway.operator.got"), got
 
 
-def _live(plan: Plan, message: Message) -> dict[str, Any]:
-    tokens, model = total(message.advisor_usage), plan.advisor and plan.advisor.model
+def _live(target: Target, message: Turn) -> LiveData:
+    tokens, model = total(message.advisor_usage), target.advisor and target.advisor.model
     counted = any(tokens)
     return {
         "outcome": message.outcome,
-        "error_code": plan.quote(message.error_code),
+        "error_code": target.quote(message.error_code),
         "result": bool(message.outcome),
         "usage": counted,
         "input_tokens": tokens.prompt if counted else None,
@@ -145,14 +146,16 @@ def _live(plan: Plan, message: Message) -> dict[str, Any]:
     }
 
 
-def _live_blocks(live: dict[str, Any]) -> list[Block]:
+def _live_blocks(live: LiveData) -> list[Block]:
     usage = result = t("gateway.live.missing")
     price = t("gateway.live.unknown")
     if live["result"]:
         result = t("gateway.live.came-back")
     if live["usage"]:
         usage = t(
-            "gateway.live.tokens", input=number(live["input_tokens"]), output=number(live["output_tokens"])
+            "gateway.live.tokens",
+            input=number(live["input_tokens"] or 0),
+            output=number(live["output_tokens"] or 0),
         )
     if live["cost_usd"] is not None:
         price = t("gateway.live.priced", amount=dollars(live["cost_usd"]))

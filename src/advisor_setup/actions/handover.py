@@ -1,55 +1,46 @@
 """Hands things to the user: the verification prompt, the clipboard, and Claude Code itself."""
 
-import signal
-import subprocess
 import time
 from collections.abc import Sequence
 
-from advisor_setup.actions.base import Context, Facts, Proposal, Result
+from advisor_setup.actions.base import Context, Proposal
 from advisor_setup.actions.verify import verification_prompt
+from advisor_setup.actions.work import Step, Work, given
 from advisor_setup.blocks import Block, Copyable, Gap, Line
-from advisor_setup.claude.client import find_client
-from advisor_setup.claude.settings import take_snapshot
+from advisor_setup.claude.client import run_interactively
 from advisor_setup.knowledge.text import t
 
 
-def show_prompt(context: Context, facts: Facts) -> Result:
-    prompt = verification_prompt(facts.get("area", ""))
+def show_prompt(context: Context, work: Work) -> Step:
+    prompt = verification_prompt(work.facts.get("area", ""))
     blocks: list[Block] = [Gap(), Line(t("setup.send-this")), Copyable(prompt)]
-    return Result(blocks, {"prompt": prompt}, {"prompt": prompt, "clipboard": prompt, "since": time.time()})
+    return Step(
+        blocks, {"prompt": prompt}, {"prompt": prompt}, work._replace(clipboard=prompt, since=time.time())
+    )
 
 
-def copy(context: Context, facts: Facts) -> Result:
+def copy(context: Context, work: Work) -> Step:
     import pyperclip
 
     try:
-        pyperclip.copy(facts["clipboard"])
+        pyperclip.copy(given(work.clipboard, "clipboard"))
     except (pyperclip.PyperclipException, OSError):
-        return Result([Line(t("setup.no-clipboard"), "warn")])
-    return Result([Line(t("setup.copied"), "good")])
+        return Step([Line(t("setup.no-clipboard"), "warn")])
+    return Step([Line(t("setup.copied"), "good")])
 
 
-def launch(context: Context, facts: Facts) -> Result:
-    return _start(context, facts.get("argv") or ["claude"])
+def launch(context: Context, work: Work) -> Step:
+    return _start(context, work.argv[1:])
 
 
-def launch_with_prompt(context: Context, facts: Facts) -> Proposal:
-    argv = [*(facts.get("argv") or ["claude"]), "--", facts["prompt"]]
-    preview = Result([Line(t("setup.launch-preview"))])
-    return Proposal(preview, t("setup.launch-question"), lambda: _start(context, argv), in_person=True)
+def launch_with_prompt(context: Context, work: Work) -> Proposal[Step]:
+    words = [*work.argv[1:], "--", work.fact("prompt")]
+    preview = Step([Line(t("setup.launch-preview"))])
+    return Proposal(preview, t("setup.launch-question"), lambda: _start(context, words), in_person=True)
 
 
-def _start(context: Context, argv: Sequence[str]) -> Result:
-    """An ordinary interactive start, so the client shows its own trust prompt."""
-    client = find_client(context.machine, take_snapshot(context.machine))
-    # cmd.exe, which runs a .cmd, would act on these.
-    unsafe = client and client.path.suffix == ".cmd" and any(set(word) & set('"%&|<>^!\n') for word in argv)
-    if not client or unsafe or not context.interactive:
-        return Result([Line(t("setup.cannot-launch"), "warn")], facts={"launched": "no"})
-    # Ctrl-C belongs to the client now. A handler, unlike SIG_IGN, is not inherited.
-    previous = signal.signal(signal.SIGINT, lambda *_: None)
-    try:
-        subprocess.run([client.path, *argv[1:]], env=context.machine.env, cwd=context.machine.cwd)
-    finally:
-        signal.signal(signal.SIGINT, previous)
-    return Result(facts={"launched": "yes"})
+def _start(context: Context, words: Sequence[str]) -> Step:
+    client = context.examiner.client
+    if client and context.interactive and run_interactively(client, context.machine, words):
+        return Step(facts={"launched": "yes"})
+    return Step([Line(t("setup.cannot-launch"), "warn")], facts={"launched": "no"})

@@ -1,14 +1,16 @@
 """A flow's nodes in words."""
 
+from collections.abc import Sequence
+
+from advisor_setup.actions.work import Work, given
 from advisor_setup.blocks import Block, Choice, Copyable, Gap, Line
 from advisor_setup.engine.lint import text_key
 from advisor_setup.engine.schema import Ask, End, Show
 from advisor_setup.engine.stepping import Position
-from advisor_setup.errors import Exit, Problem
 from advisor_setup.knowledge.text import fill, find, t
 
 
-def choices_of(position: Position, node: Ask) -> list[Choice]:
+def choices_of(position: Position, node: Ask, work: Work) -> Sequence[Choice]:
     def choice(answer: str) -> Choice:
         label = node_text(position, f"label.{answer}")
         found = answer == position.facts.get(node.detected or "")
@@ -20,18 +22,12 @@ def choices_of(position: Position, node: Ask) -> list[Choice]:
 
     if not node.choices_from:
         return [choice(answer) for answer in node.choices]
-    choices = position.facts.get(node.choices_from)
-    if not isinstance(choices, list) or not choices or not isinstance(choices[0], Choice):
-        raise Problem(
-            "flows.too-early", Exit.USAGE, flow=position.flow, node=position.name, fact=node.choices_from
-        )
-    return choices
+    menus = (menu for name, menu in work.menus.items() if menu and name == node.choices_from)
+    return given(next(menus, None), node.choices_from)
 
 
 def node_text(position: Position, part: str) -> str:
-    """A node's text. It may quote the facts that are plain strings, and no others."""
-    words = {name: value for name, value in position.facts.items() if isinstance(value, str)}
-    return fill(find(text_key(position.flow, position.name, part)) or "", words)
+    return fill(find(text_key(position.flow, position.name, part)) or "", position.facts)
 
 
 def text_blocks(position: Position, node: Show | End) -> list[Block]:

@@ -7,17 +7,18 @@ from typing import Any
 
 from advisor_setup import __version__
 from advisor_setup.actions.base import Context
+from advisor_setup.actions.diagnosis_data import DiagnosisData, FindingData, SourceData
 from advisor_setup.blocks import Block, Copyable, Fields, Gap, Line, Tone
 from advisor_setup.knowledge.findings import word
 from advisor_setup.knowledge.text import t
-from advisor_setup.rules.diagnosis import Diagnosis
-from advisor_setup.rules.findings import KINDS, Finding, strongest_reset
+from advisor_setup.rules.diagnosis import Attached, Diagnosis
+from advisor_setup.rules.findings import Finding, Severity, strongest_reset
 from advisor_setup.rules.pairs import Resolved
 from advisor_setup.rules.redaction import public_url
 from advisor_setup.rules.snapshot import Setting, Source
 
-_SEVERITY_TONES: dict[str, Tone] = {"blocker": "bad", "warning": "warn", "note": "note"}
-_VERDICT_TONES: dict[str, Tone] = {"on": "good", "off": "bad", "unknown": "unknown"}
+_SEVERITY_TONES: dict[Severity, Tone] = {"blocker": "bad", "warning": "warn", "note": "note"}
+_VERDICT_TONES: dict[Attached, Tone] = {"on": "good", "off": "bad", "unknown": "unknown"}
 _MAX_VALUE_LENGTH = 120
 
 
@@ -28,7 +29,8 @@ def verdict_line(diagnosis: Diagnosis) -> Line:
         main=name(diagnosis.main_model),
         advisor=name(diagnosis.advisor_model or ""),
     )
-    return Line(f"{text} {t(f'doctor.basis.{diagnosis.basis}')}", _VERDICT_TONES[diagnosis.verdict])
+    basis = diagnosis.silence.value if diagnosis.silence else "client"
+    return Line(f"{text} {t(f'doctor.basis.{basis}')}", _VERDICT_TONES[diagnosis.verdict])
 
 
 def summary(context: Context, diagnosis: Diagnosis) -> Fields:
@@ -67,7 +69,7 @@ def finding_blocks(context: Context, findings: Iterable[Finding]) -> Iterator[Bl
         corrected = corrected or command
         rows = [*_location(context, found), (t("findings.fix"), fix)]
         if found.severity != "note":
-            rows.append((t("findings.more"), f"`advisor-setup docs {found.page}`"))
+            rows.append((t("findings.more"), f"`advisor-setup docs {found.kind.page}`"))
         yield Gap()
         yield Line(message, _SEVERITY_TONES[found.severity] if found.certain else "unknown")
         yield Fields(rows)
@@ -87,19 +89,19 @@ def place(context: Context, source: Source) -> str:
     return t("findings.places.profile", place=path) if source.scope == "shell" else path
 
 
-def diagnosis_data(context: Context, diagnosis: Diagnosis) -> dict[str, Any]:
+def diagnosis_data(context: Context, diagnosis: Diagnosis) -> DiagnosisData:
     return {
         "verdict": diagnosis.verdict,
-        "basis": "client" if diagnosis.basis == "client" else "rules",
-        "client_version": diagnosis.snapshot.installed,
+        "basis": "rules" if diagnosis.silence else "client",
+        "client_version": str(diagnosis.snapshot.installed or "") or None,
         "main_model": diagnosis.main_model,
         "advisor_model": diagnosis.advisor_model,
         "findings": findings_data(context, diagnosis.findings),
     }
 
 
-def findings_data(context: Context, findings: Iterable[Finding]) -> list[dict[str, Any]]:
-    def data(found: Finding) -> dict[str, Any]:
+def findings_data(context: Context, findings: Iterable[Finding]) -> list[FindingData]:
+    def data(found: Finding) -> FindingData:
         message, fix, command = word(found, context.shell)
         overrides = found.setting.overrides if found.setting else ()
         return {
@@ -107,12 +109,12 @@ def findings_data(context: Context, findings: Iterable[Finding]) -> list[dict[st
             "severity": found.severity,
             "message": message,
             "fix": f"{fix} {t('findings.corrected')} {command}" if command else fix,
-            "page": found.page,
-            "reset": KINDS[found.id].reset,
+            "page": found.kind.page,
+            "reset": found.kind.reset,
             "key": found.key,
             "value": _value(found.setting) if found.setting else None,
-            "source": found.source._asdict() if found.source else None,
-            "overrides": [{"value": _value(each), "source": each.source._asdict()} for each in overrides],
+            "source": _source(found.source) if found.source else None,
+            "overrides": [{"value": _value(each), "source": _source(each.source)} for each in overrides],
         }
 
     return [data(found) for found in findings]
@@ -160,7 +162,11 @@ def _overridden(context: Context, setting: Setting) -> str:
     return ", ".join(f"{_shown(each)} ({place(context, each.source)})" for each in setting.overrides)
 
 
-def _value(setting: Setting) -> Any:
+def _source(source: Source) -> SourceData:
+    return {"scope": source.scope, "path": str(source.path) if source.path else None, "line": source.line}
+
+
+def _value(setting: Setting) -> str | list[Any] | None:
     return setting.value if isinstance(setting.value, str | list) else None
 
 

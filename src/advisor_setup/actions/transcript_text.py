@@ -2,8 +2,8 @@
 
 from collections import Counter
 from datetime import datetime
-from typing import Any
 
+from advisor_setup.actions.verify_data import CallData
 from advisor_setup.blocks import Block, Line
 from advisor_setup.knowledge.catalog import load_catalog
 from advisor_setup.knowledge.text import dollars, number, t
@@ -31,7 +31,7 @@ def call_cost(call: Consultation) -> str:
     return t("cost.unpriced") if call.unpriced else NOTHING
 
 
-def call_data(call: Consultation) -> dict[str, Any]:
+def call_data(call: Consultation) -> CallData:
     tokens = call.tokens
     return {
         "id": call.id,
@@ -42,10 +42,10 @@ def call_data(call: Consultation) -> dict[str, Any]:
         "model": call.model,
         "subagent": call.subagent,
         "wait_seconds": call.wait and round(call.wait, 3),
-        "input_tokens": tokens and tokens.input,
-        "output_tokens": tokens and tokens.output,
-        "cache_read_tokens": tokens and tokens.cache_read,
-        "cache_write_tokens": tokens and tokens.write_5m + tokens.write_1h,
+        "input_tokens": tokens.input if tokens else None,
+        "output_tokens": tokens.output if tokens else None,
+        "cache_read_tokens": tokens.cache_read if tokens else None,
+        "cache_write_tokens": tokens.write_5m + tokens.write_1h if tokens else None,
         "cost_usd": call.usd and usd(call.usd),
     }
 

@@ -1,8 +1,8 @@
 """The evidence that `troubleshoot` starts from."""
 
-from advisor_setup.actions.base import Context, Facts, Result, yes_no
-from advisor_setup.actions.examine import Examiner
-from advisor_setup.actions.repair import opt_in_helps
+from typing import TYPE_CHECKING, cast
+
+from advisor_setup.actions.base import Context
 from advisor_setup.actions.report import (
     diagnosis_blocks,
     diagnosis_data,
@@ -10,27 +10,21 @@ from advisor_setup.actions.report import (
     reset_text,
     verdict_line,
 )
+from advisor_setup.actions.work import Step, Work, given, yes_no
 from advisor_setup.blocks import Block, Gap, Line
 from advisor_setup.knowledge.text import t
 from advisor_setup.rules.diagnosis import Diagnosis
+from advisor_setup.rules.outcomes import ERROR_CODES
 
-# Specific first: the last is also a word of the message around the others.
-ERROR_CODES = (
-    "too_many_requests",
-    "overloaded",
-    "prompt_too_long",
-    "execution_time_exceeded",
-    "model_not_found",
-    "max_uses_exceeded",
-    "unavailable",
-)
+if TYPE_CHECKING:
+    from advisor_setup.actions.flow_data import FlowData
 
 
-def classify(context: Context, facts: Facts) -> Result:
+def classify(context: Context, work: Work) -> Step:
     """Which page a pasted error or description is about. The text is used once, and never shown."""
-    text = facts.get("text", "")
+    text = work.pasted
     if not text.strip():
-        return Result(facts={"topic": "none"})
+        return Step(facts={"topic": "none"})
     from advisor_setup.knowledge.pages import load_page
     from advisor_setup.knowledge.search import search
 
@@ -39,78 +33,73 @@ def classify(context: Context, facts: Facts) -> Result:
     said = (
         t("troubleshoot.sounds-like", title=load_page(topic).title) if topic else t("troubleshoot.no-match")
     )
-    found = {"text": "", "topic": topic or "none", "error-code": code}
-    return Result([Line(said, "note"), Gap()], {"topic": topic}, found)
-
-
-def summarise_page(context: Context, facts: Facts) -> Result:
-    from advisor_setup.knowledge.pages import load_page, page_ids
-
-    if facts.get("topic") not in page_ids():
-        return Result()
-    page = load_page(facts["topic"])
-    return Result([Line(page.summary), Line(t("common.read-more", page=page.id), "quiet"), Gap()])
-
-
-def explain_code(context: Context, facts: Facts) -> Result:
-    from advisor_setup.actions import verify_report
-
-    code = facts.get("error-code") or facts.get("code", "").replace("-", "_")
-    code = code if code in ERROR_CODES else "unavailable"
-    return Result([Gap(), Line(verify_report.explain_code(code), "warn")], {"error_code": code})
-
-
-def diagnose(context: Context, facts: Facts) -> Result:
-    examiner, diagnosis = _examine(context, facts)
-    examiner.start_refresh()
-    blocks = [Gap(), *diagnosis_blocks(context, diagnosis), Gap()]
-    return Result(blocks, diagnosis_data(context, diagnosis), {**_facts(examiner, diagnosis), "offered": ()})
-
-
-def recheck(context: Context, facts: Facts) -> Result:
-    """After an edit: only what has changed since the last look."""
-    before: Diagnosis = facts["diagnosis"]
-    examiner, diagnosis = _examine(context, facts)
-    known = {(found.id, found.key, found.source and found.source.path) for found in before.findings}
-    fresh = [
-        each
-        for each in diagnosis.findings
-        if (each.id, each.key, each.source and each.source.path) not in known
-    ]
-    blocks: list[Block] = [Gap(), verdict_line(diagnosis), *finding_blocks(context, fresh), Gap()]
-    if diagnosis.verdict != "off" and (reset := reset_text(before.blockers)):
-        blocks += [Line(reset), Gap()]
-    return Result(blocks, diagnosis_data(context, diagnosis), _facts(examiner, diagnosis))
-
-
-def await_flags(context: Context, facts: Facts) -> Result:
-    """The first answer came from the client's cached flags. Have the fresh ones changed it?"""
-    examiner: Examiner = facts["examiner"]
-    examiner.await_refresh()
-    return Result(
-        facts={"flag-changed": yes_no(examiner.snapshot().flag != facts["diagnosis"].snapshot.flag)}
+    blocks: list[Block] = [Line(said, "note"), Gap()]
+    return Step(
+        blocks, {"topic": topic}, {"topic": topic or "none", "error-code": code}, work._replace(pasted="")
     )
 
 
-def _examine(context: Context, facts: Facts) -> tuple[Examiner, Diagnosis]:
-    line = [facts["launch-line"]] if facts.get("launch-line") else facts.get("argv") or ()
-    earlier: Examiner | None = facts.get("examiner")
-    examiner = earlier or Examiner(context, line)
-    return examiner, examiner.diagnose(examiner.snapshot(line) if earlier else examiner.first)
+def summarise_page(context: Context, work: Work) -> Step:
+    from advisor_setup.knowledge.pages import load_page, page_ids
+
+    if work.facts.get("topic") not in page_ids():
+        return Step()
+    page = load_page(work.fact("topic"))
+    return Step([Line(page.summary), Line(t("common.read-more", page=page.id), "quiet"), Gap()])
 
 
-def _facts(examiner: Examiner, diagnosis: Diagnosis) -> Facts:
-    causes = {found.id for found in diagnosis.blockers}
+def explain_code(context: Context, work: Work) -> Step:
+    from advisor_setup.actions import verify_report
+
+    named = work.facts.get("error-code") or work.facts.get("code", "").replace("-", "_")
+    code = next((code for code in ERROR_CODES if code == named), ERROR_CODES[-1])
+    return Step([Gap(), Line(verify_report.explain_code(code), "warn")], {"error_code": code})
+
+
+def diagnose(context: Context, work: Work) -> Step:
+    diagnosis = _examine(context, work)
+    context.examiner.start_refresh()
+    blocks = [Gap(), *diagnosis_blocks(context, diagnosis), Gap()]
+    return _diagnosed(context, work._replace(offered=()), diagnosis, blocks)
+
+
+def recheck(context: Context, work: Work) -> Step:
+    """After an edit: only what has changed since the last look."""
+    before, diagnosis = given(work.diagnosis, "attached"), _examine(context, work)
+    known = {found.identity for found in before.findings}
+    fresh = [found for found in diagnosis.findings if found.identity not in known]
+    blocks: list[Block] = [Gap(), verdict_line(diagnosis), *finding_blocks(context, fresh), Gap()]
+    if diagnosis.verdict != "off" and (reset := reset_text(before.blockers)):
+        blocks += [Line(reset), Gap()]
+    return _diagnosed(context, work, diagnosis, blocks)
+
+
+def await_flags(context: Context, work: Work) -> Step:
+    """The first answer came from the client's cached flags. Have the fresh ones changed it?"""
+    before = given(work.diagnosis, "attached").snapshot.flag
+    context.examiner.await_refresh()
+    return Step(facts={"flag-changed": yes_no(context.examiner.snapshot().flag != before)})
+
+
+def _examine(context: Context, work: Work) -> Diagnosis:
+    line = [pasted] if (pasted := work.facts.get("launch-line")) else work.argv
+    return context.examiner.diagnose(context.examiner.snapshot(line))
+
+
+def _diagnosed(context: Context, work: Work, diagnosis: Diagnosis, blocks: list[Block]) -> Step:
     snapshot = diagnosis.snapshot
-    return {
-        "examiner": examiner,
-        "diagnosis": diagnosis,
-        # All of a pasted line that may ever be run.
-        "argv": ["claude", *(f"{name}={value}" for name, value in snapshot.launch.models.items())],
-        "attached": diagnosis.verdict,
-        "advisor-chosen": yes_no(causes != {"no-advisor-configured"}),
-        "line-given": yes_no(snapshot.launch.words),
-        "repairable": yes_no(any(found.repair for found in diagnosis.blockers)),
-        "opt-in-helps": yes_no(opt_in_helps(diagnosis)),
-        "detected-route": "gateway" if snapshot.gateway else "direct",
-    }
+    # All of a pasted line that may ever be run.
+    argv = ["claude", *(f"{name}={value}" for name, value in snapshot.launch.models.items())]
+    return Step(
+        blocks,
+        cast("FlowData", diagnosis_data(context, diagnosis)),
+        {
+            "attached": diagnosis.verdict,
+            "advisor-chosen": yes_no({found.id for found in diagnosis.blockers} != {"no-advisor-configured"}),
+            "line-given": yes_no(snapshot.launch.words),
+            "repairable": yes_no(any(found.repair for found in diagnosis.blockers)),
+            "opt-in-helps": yes_no(diagnosis.opt_in_helps),
+            "detected-route": "gateway" if snapshot.gateway else "direct",
+        },
+        work._replace(diagnosis=diagnosis, argv=argv),
+    )

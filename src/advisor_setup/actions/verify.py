@@ -3,15 +3,17 @@
 import time
 from pathlib import Path
 
-from advisor_setup.actions.base import Context, Facts, Result
+from advisor_setup.actions.base import Context, Result
 from advisor_setup.actions.transcript_text import moment
+from advisor_setup.actions.verify_data import VerifyData
 from advisor_setup.actions.verify_report import explain_code, report
+from advisor_setup.actions.work import Step, Work, given
 from advisor_setup.blocks import Gap, Line
 from advisor_setup.claude.machine import Machine
 from advisor_setup.claude.transcripts.follow import NO_SESSION, Follower, Sighting
 from advisor_setup.claude.transcripts.locate import find_session, project_folders, sessions_in
 from advisor_setup.claude.transcripts.session import Session
-from advisor_setup.errors import Problem
+from advisor_setup.errors import Error, Problem
 from advisor_setup.knowledge.text import t
 from advisor_setup.rules.verdict import Judgement, judge, recent_pattern
 
@@ -26,7 +28,7 @@ def verification_prompt(area: str = "") -> str:
     return t("verify.prompt", area=" ".join(area.split()) or t("verify.default-area"))
 
 
-def verify_session(machine: Machine, name: str | None, advice: bool = False) -> Result:
+def verify_session(machine: Machine, name: str | None, advice: bool = False) -> Result[VerifyData]:
     """The session named, or else this project's latest one that got as far as a reply."""
     if name is not None:
         path = find_session(machine, name)
@@ -46,33 +48,35 @@ def follow(machine: Machine, since: float, name: str | None = None) -> Follower:
         return Follower.of_project(since, project_folders(machine))
     path = find_session(machine, name)
     if path is None:
-        raise Problem("verify.no-such-session", name=name)
+        raise Problem(Error.NO_SUCH_SESSION, name=name)
     return Follower(since, lambda: [path])
 
 
 def wait_for(
     context: Context, follower: Follower, seconds: float, advice: bool = False, next_step: bool = True
-) -> Result:
+) -> Result[VerifyData]:
     with context.waiting(t("verify.waiting")):
         sighting = follower.wait(seconds)
     headline = None if sighting else t("verify.timed-out")
     return report(sighting or _STOPPED, headline=headline, advice=advice, next_step=next_step)
 
 
-def watch(context: Context, facts: Facts) -> Result:
+def watch(context: Context, work: Work) -> Step:
     """Waits for a result or the end of a turn after `since`. Ctrl-C ends the wait, not the flow."""
     try:
-        return wait_for(context, follow(context.machine, _since(facts)), WATCH_SECONDS, next_step=False)
+        follower = follow(context.machine, work.since or time.time())
+        return _seen(wait_for(context, follower, WATCH_SECONDS, next_step=False))
     except KeyboardInterrupt:
-        return report(_STOPPED, next_step=False)
+        return _seen(report(_STOPPED, next_step=False))
 
 
-def check_since(context: Context, facts: Facts) -> Result:
-    sighting = follow(context.machine, _since(facts)).look()
-    return report(sighting, headline=None if sighting.session else t("verify.nothing-new"), next_step=False)
+def check_since(context: Context, work: Work) -> Step:
+    sighting = follow(context.machine, given(work.since, "prompt")).look()
+    headline = None if sighting.session else t("verify.nothing-new")
+    return _seen(report(sighting, headline=headline, next_step=False))
 
 
-def recent_evidence(context: Context, facts: Facts) -> Result:
+def recent_evidence(context: Context, work: Work) -> Step:
     """What the ends of this project's latest sessions show."""
     latest = sessions_in(project_folders(context.machine))[:RECENT_SESSIONS]
     pattern = recent_pattern([sight(Path(file.path), RECENT_BYTES).judgement for file in latest])
@@ -82,7 +86,7 @@ def recent_evidence(context: Context, facts: Facts) -> Result:
         blocks.append(Line(text, "note" if pattern.name in ("reviewed", "quiet") else "warn"))
     if pattern.error_code:
         blocks.append(Line(explain_code(pattern.error_code), indent=2))
-    return Result(
+    return Step(
         [*blocks, Gap()] if blocks else [],
         {"history": pattern.name},
         {"history": pattern.name, "error-code": pattern.error_code},
@@ -95,5 +99,9 @@ def sight(path: Path, tail_bytes: int | None = None) -> Sighting:
     return Sighting(judge(session.evidence()), session)
 
 
-def _since(facts: Facts) -> float:
-    return float(facts.get("since", time.time()))
+def _seen(result: Result[VerifyData]) -> Step:
+    verdict, calls = result.data["verdict"], result.data["consultations"]
+    codes = [call["error_code"] for call in calls if call["error_code"] and verdict == "unavailable"]
+    return Step(
+        result.blocks, {"verification": result.data}, {"verdict": verdict, "error-code": "".join(codes[-1:])}
+    )

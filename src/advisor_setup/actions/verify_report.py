@@ -13,16 +13,17 @@ from advisor_setup.actions.transcript_text import (
     moment,
     skipped_blocks,
 )
+from advisor_setup.actions.verify_data import Cause, Caution, VerifyData
 from advisor_setup.blocks import Block, Gap, Heading, Line, Table, Tone
 from advisor_setup.claude.transcripts.follow import Sighting
 from advisor_setup.errors import Exit
 from advisor_setup.knowledge.text import find, number, t
-from advisor_setup.rules.verdict import Consultation, Judgement
+from advisor_setup.rules.verdict import Consultation, Judgement, Verdict
 
 MAX_ROWS = 6
 
 # Verdict: its tone, and the page that explains it.
-_VERDICTS: dict[str, tuple[Tone, str]] = {
+_VERDICTS: dict[Verdict, tuple[Tone, str]] = {
     "reviewed": ("good", "verify-consultation"),
     "declined": ("warn", "advisor-declined"),
     "unavailable": ("bad", "advisor-unavailable"),
@@ -35,7 +36,7 @@ _VERDICTS: dict[str, tuple[Tone, str]] = {
     "unknown": ("unknown", "verify-consultation"),
     "stopped": ("unknown", "verify-consultation"),
 }
-_CAUSE_PAGES = {
+_CAUSE_PAGES: dict[Cause | None, str] = {
     "rejects-tool": "gateway-rejects-tool",
     "rejects-header": "gateway-rejects-beta-header",
     "pair": "pair-refused",
@@ -48,10 +49,10 @@ def report(
     *,
     headline: str | None = None,
     notes: Sequence[Block] = (),
-    cause: str = "",
+    cause: Cause | None = None,
     advice: bool = False,
     next_step: bool = True,
-) -> Result:
+) -> Result[VerifyData]:
     """`cause` is why the advisor was refused, if known from elsewhere. A flow gives its own next step."""
     judgement, session = sighting
     verdict, calls = judgement.verdict, judgement.consultations
@@ -75,30 +76,32 @@ def report(
         step = t(f"verify.next.{cause if cause and not calls else verdict}")
         more = t("common.read-more", page=_CAUSE_PAGES.get(cause, page))
         blocks += [Gap(), Line(step), Line(more, "quiet")]
-    data = {
+    data: VerifyData = {
         "verdict": verdict,
-        "session": session and {"id": session.id, "path": session.path},
+        "session": {"id": session.id, "path": str(session.path)} if session else None,
         "advisor_model": judgement.advisor,
-        "cause": cause or None,
+        "cause": cause,
         "warnings": warnings,
-        "consultations": [call_data(c) | ({"advice": c.advice or None} if advice else {}) for c in calls],
+        "consultations": [
+            {**call_data(c), "advice": c.advice or None} if advice else call_data(c) for c in calls
+        ],
         "skipped": skipped,
     }
     exit_code = {"reviewed": Exit.OK, "unknown": Exit.UNKNOWN, "stopped": Exit.UNKNOWN}.get(verdict, Exit.NO)
-    return Result(blocks, data, {"verdict": verdict, "error-code": judgement.error_code}, exit_code)
+    return Result(blocks, data, exit_code)
 
 
 def explain_code(code: str) -> str:
     return t("verify.code", code=code, meaning=find(f"verify.codes.{code}") or t("verify.new-code"))
 
 
-def _cause(judgement: Judgement) -> str:
-    if judgement.failure and judgement.failure.subject:
-        return judgement.failure.subject
-    return "client-tool" if judgement.client_tool and not judgement.consultations else ""
+def _cause(judgement: Judgement) -> Cause | None:
+    if judgement.failure and judgement.failure.refusal:
+        return judgement.failure.refusal
+    return "client-tool" if judgement.client_tool and not judgement.consultations else None
 
 
-def _warnings(judgement: Judgement) -> Iterator[str]:
+def _warnings(judgement: Judgement) -> Iterator[Caution]:
     if judgement.drop and judgement.verdict != "dropped":
         yield "dropped"
     if judgement.failure and judgement.verdict != "request-failed":

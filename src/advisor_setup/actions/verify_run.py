@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from advisor_setup.actions.base import Context, Proposal, Result
 from advisor_setup.actions.verify import sight, verification_prompt
+from advisor_setup.actions.verify_data import RunPreviewData, VerifyData
 from advisor_setup.actions.verify_report import report
 from advisor_setup.blocks import Block, Fields, Gap, Heading, Line
 from advisor_setup.claude.client import find_client, is_plain_model
@@ -12,8 +13,8 @@ from advisor_setup.claude.machine import Machine
 from advisor_setup.claude.settings import take_snapshot
 from advisor_setup.claude.transcripts.follow import NO_SESSION, Sighting
 from advisor_setup.claude.transcripts.locate import find_session
-from advisor_setup.claude.trial import NO_TRANSCRIPT, TOOLS, Trial, run_trial
-from advisor_setup.errors import Exit, Problem
+from advisor_setup.claude.trial import NO_TRANSCRIPT, TOOLS, HeadlessRun, run_headless
+from advisor_setup.errors import Error, Problem
 from advisor_setup.knowledge.text import dollars, t
 from advisor_setup.rules import prices
 from advisor_setup.rules.pairs import Resolved, effective_pair
@@ -23,26 +24,26 @@ from advisor_setup.rules.snapshot import FIRST_PARTY_URL, PROJECT_SCOPES, Snapsh
 
 def propose_run(
     context: Context, pair: Mapping[str, str], area: str, max_usd: float, advice: bool = False
-) -> Proposal:
+) -> Proposal[Result[RunPreviewData | VerifyData]]:
     """`pair` maps `--model` and `--advisor` to the values that the user gave."""
     machine = context.machine
     whole = take_snapshot(machine, _words(pair))
     client = find_client(machine, whole)
     if client is None:
-        raise Problem("verify.run.no-client")
+        raise Problem(Error.NO_CLIENT)
     words = _words({**_named_by_untrusted_project(whole), **pair})
     snapshot = replace(whole.trusted_part().launched(words), installed=client.version())
     main, advisor = effective_pair(snapshot)
     if advisor is None:
-        raise Problem("verify.run.no-advisor", Exit.USAGE)
+        raise Problem(Error.NO_ADVISOR)
     if snapshot.switch(NO_TRANSCRIPT):
-        raise Problem("verify.run.no-transcript", Exit.UNKNOWN, variable=NO_TRANSCRIPT)
+        raise Problem(Error.NO_TRANSCRIPT, variable=NO_TRANSCRIPT)
     prompt = verification_prompt(area)
 
-    def perform() -> Result:
+    def perform() -> Result[VerifyData]:
         with context.waiting(t("verify.run.running")):
-            trial = run_trial(client, snapshot, machine.cwd, prompt, words, max_usd)
-        return _outcome(machine, trial, advice)
+            run = run_headless(client, snapshot, machine.cwd, prompt, words, max_usd)
+        return _outcome(machine, run, advice)
 
     ignored = len(snapshot.layers) < len(whole.layers)
     return Proposal(
@@ -53,7 +54,7 @@ def propose_run(
 def _words(pair: Mapping[str, str]) -> list[str]:
     for name in pair.values():
         if name.startswith("-") or not is_plain_model(name):
-            raise Problem("verify.run.bad-model", Exit.USAGE, name=name[:60])
+            raise Problem(Error.BAD_MODEL, name=name[:60])
     return [word for option in pair.items() for word in option]
 
 
@@ -69,7 +70,7 @@ def _named_by_untrusted_project(snapshot: Snapshot) -> dict[str, str]:
 
 def _preview(
     snapshot: Snapshot, main: Resolved, advisor: Resolved, prompt: str, max_usd: float, ignored: bool
-) -> Result:
+) -> Result[RunPreviewData]:
     # A short task: each model reads about as much as in the worked example.
     tokens = prices.example_tokens(snapshot.catalog)
     estimate = None
@@ -92,11 +93,11 @@ def _preview(
     ]
     if ignored:
         blocks += [Line(t("verify.run.untrusted"), "warn"), Gap()]
-    data = {
+    data: RunPreviewData = {
         "main_model": main.id,
         "advisor_model": advisor.id,
         "destination": destination,
-        "tools": TOOLS,
+        "tools": list(TOOLS),
         "estimate_usd": estimate,
         "max_usd": max_usd,
         "prompt": prompt,
@@ -105,20 +106,21 @@ def _preview(
     return Result(blocks, data)
 
 
-def _outcome(machine: Machine, trial: Trial, advice: bool) -> Result:
-    path = find_session(machine, trial.session)
+def _outcome(machine: Machine, run: HeadlessRun, advice: bool) -> Result[VerifyData]:
+    path = find_session(machine, run.session)
     judgement, session = sight(path) if path else NO_SESSION
     verdict, headline = judgement.verdict, None
-    if verdict == "not-called" and trial.dropped:
+    if verdict == "not-called" and run.dropped:
         verdict = "dropped"
     elif verdict == "no-session":
-        verdict = "request-failed" if trial.ending == "failed" else "unknown"
+        verdict = "request-failed" if run.ending == "failed" else "unknown"
         headline = t("verify.run.no-reply")
     notes: list[Block] = []
-    if trial.ending in ("cap", "turns", "timeout"):
-        notes.append(Line(t(f"verify.run.endings.{trial.ending}"), "warn"))
-    if trial.usd:
-        notes.append(Line(t("verify.run.spent", cost=dollars(trial.usd)), "note"))
+    if run.ending in ("cap", "turns", "timeout"):
+        notes.append(Line(t(f"verify.run.endings.{run.ending}"), "warn"))
+    if run.usd:
+        notes.append(Line(t("verify.run.spent", cost=dollars(run.usd)), "note"))
     sighting = Sighting(judgement._replace(verdict=verdict), session)
-    result = report(sighting, headline=headline, notes=notes, cause=trial.cause, advice=advice)
-    return result._replace(data={**result.data, "run": {"ending": trial.ending, "cost_usd": trial.usd}})
+    result = report(sighting, headline=headline, notes=notes, cause=run.cause, advice=advice)
+    result.data["run"] = {"ending": run.ending, "cost_usd": run.usd}
+    return result

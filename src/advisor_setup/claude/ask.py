@@ -12,26 +12,26 @@ from typing import Any
 from advisor_setup.claude.client import Client, guard_arguments, is_plain_model, quiet_arguments
 from advisor_setup.claude.machine import Machine
 from advisor_setup.rules import variables as var
-from advisor_setup.rules.diagnosis import Answer
+from advisor_setup.rules.diagnosis import Answer, Silence
+from advisor_setup.rules.outcomes import refusal_in
 from advisor_setup.rules.snapshot import Snapshot
 
 ANSWER_SECONDS = 8.0
 REFRESH_SECONDS = 2.0
 
 _STREAMS = ["-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
-_REFUSALS = (b"cannot be used as an advisor", b"does not support the advisor tool")
 
 
 def ask_client(
     client: Client, machine: Machine, snapshot: Snapshot, *, refresh: bool = False
-) -> Answer | str:
+) -> Answer | Silence:
     """The answer, or why there is none. `refresh` leaves the client time to fetch its flags first."""
     models = snapshot.launch.models
     if not all(map(is_plain_model, models.values())):
-        return "launch-line"
+        return Silence.LAUNCH_LINE
     # A relative config folder is one that the current folder provides.
     if not Path(machine.env.get(var.CONFIG_DIR) or machine.home).is_absolute():
-        return "untrusted"
+        return Silence.UNTRUSTED
     options = [
         *guard_arguments(snapshot),
         *quiet_arguments(),
@@ -47,20 +47,20 @@ def ask_client(
             stderr=subprocess.PIPE,
         )
     except OSError:
-        return "no-answer"
+        return Silence.NO_ANSWER
     with process:
         try:
             output, errors = _converse(process, refresh)
         except subprocess.TimeoutExpired:
-            return "timeout"
+            return Silence.TIMEOUT
         finally:
             process.kill()
-    if any(refusal in errors for refusal in _REFUSALS) and process.returncode:
+    if refusal_in(errors.decode(errors="replace")) and process.returncode:
         return Answer(None, None)
     try:
         return _read(output)
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        return "no-answer"
+        return Silence.NO_ANSWER
 
 
 def _converse(process: "subprocess.Popen[bytes]", refresh: bool) -> tuple[bytes, bytes]:

@@ -3,7 +3,9 @@
 import json
 import os
 import re
+import signal
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -64,6 +66,20 @@ def find_client(machine: Machine, snapshot: Snapshot) -> Client | None:
     paths = (folder / name for folder in folders for name in names)
     path = next((path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)), None)
     return Client(path, env, Path(machine.home.anchor)) if path else None
+
+
+def run_interactively(client: Client, machine: Machine, words: Sequence[str]) -> bool:
+    """Whether it could be started. It is an ordinary start, so the client shows its own trust prompt."""
+    # cmd.exe, which runs a .cmd, would act on these.
+    if client.path.suffix == ".cmd" and any(set(word) & set('"%&|<>^!\n') for word in words):
+        return False
+    # Ctrl-C belongs to the client now. A handler, unlike SIG_IGN, is not inherited.
+    previous = signal.signal(signal.SIGINT, lambda *_: None)
+    try:
+        subprocess.run([client.path, *words], env=machine.env, cwd=machine.cwd)
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    return True
 
 
 def guard_arguments(snapshot: Snapshot) -> list[str]:

@@ -11,7 +11,7 @@ from advisor_setup.claude import files, journal, jsonedit, jsontext
 from advisor_setup.claude.journal import FileEdit
 from advisor_setup.claude.layers import layer_from_bytes, read_bytes, unreadable
 from advisor_setup.claude.machine import Machine
-from advisor_setup.errors import Problem
+from advisor_setup.errors import Error, Problem
 from advisor_setup.knowledge.catalog import load_catalog
 from advisor_setup.knowledge.findings import describe_fault
 from advisor_setup.rules.changes import Change, NewFile
@@ -38,7 +38,7 @@ def apply(machine: Machine, edits: Sequence[FileEdit]) -> None:
         try:
             write(machine, edits)
         except Problem as problem:
-            if problem.key != "edit.partial":
+            if problem.error != Error.PARTIAL:
                 tidy(edits)
                 journal.forget(record)
             raise
@@ -66,9 +66,9 @@ def write(machine: Machine, edits: Sequence[FileEdit]) -> None:
     except (OSError, Problem) as error:
         path = machine.short(edit.path)
         if written:
-            raise Problem("edit.partial", path=path) from None
+            raise Problem(Error.PARTIAL, path=path) from None
         if isinstance(error, OSError):
-            raise Problem("edit.failed", path=path, reason=error.strerror or error) from None
+            raise Problem(Error.FAILED, path=path, reason=error.strerror or error) from None
         raise
 
 
@@ -84,8 +84,8 @@ def target_of(machine: Machine, path: Path) -> Path:
         return files.resolve(path)
     except OSError as error:
         if error.errno in (errno.ENOENT, errno.ELOOP):
-            raise Problem("edit.broken-link", path=machine.short(path)) from None
-        raise Problem("edit.failed", path=machine.short(path), reason=error.strerror) from None
+            raise Problem(Error.BROKEN_LINK, path=machine.short(path)) from None
+        raise Problem(Error.FAILED, path=machine.short(path), reason=error.strerror) from None
 
 
 def contents(machine: Machine, path: Path) -> bytes | None:
@@ -113,23 +113,23 @@ def load_fault(data: bytes) -> Fault | None:
 
 def check_writable(machine: Machine, target: Path) -> None:
     if part := files.read_only_part(target):
-        raise Problem("edit.read-only", path=machine.short(part))
+        raise Problem(Error.READ_ONLY, path=machine.short(part))
     # A replacement would detach the other names, and writing in place is not atomic.
     if target.exists() and target.stat().st_nlink > 1:
-        raise Problem("edit.hard-link", path=machine.short(target))
+        raise Problem(Error.HARD_LINK, path=machine.short(target))
 
 
 def _allowed_target(machine: Machine, snapshot: Snapshot, change: Change | NewFile) -> Path:
     path = machine.short(change.path)
     if change.scope not in EDITABLE_SCOPES:
-        raise Problem("edit.not-editable", path=path)
+        raise Problem(Error.NOT_EDITABLE, path=path)
     target = target_of(machine, change.path)
     policy = (layer.path for layer in snapshot.layers if layer.scope == "managed" and layer.path)
     if str(target) in map(os.path.realpath, policy):
-        raise Problem("edit.not-editable", path=machine.short(target))
+        raise Problem(Error.NOT_EDITABLE, path=machine.short(target))
     confined = change.scope in PROJECT_SCOPES and not snapshot.trusted
     if confined and not target.is_relative_to(snapshot.project_root.resolve()):
-        raise Problem("edit.leaves-project", path=path, target=machine.short(target))
+        raise Problem(Error.LEAVES_PROJECT, path=path, target=machine.short(target))
     return target
 
 
@@ -140,7 +140,7 @@ def _plan_file(machine: Machine, target: Path, changes: Sequence[Change | NewFil
     for change in changes:
         if isinstance(change, NewFile):
             if after not in (None, change.text.encode()):
-                raise Problem("edit.exists", path=machine.short(path))
+                raise Problem(Error.EXISTS, path=machine.short(path))
             after = change.text.encode()
         elif (changed := _with_change(machine, after or b"", change)) != (after or b""):
             after = changed
@@ -163,8 +163,8 @@ def _with_change(machine: Machine, data: bytes, change: Change) -> bytes:
 
 def _check_unchanged(machine: Machine, edit: FileEdit) -> None:
     if target_of(machine, edit.path) != edit.target or contents(machine, edit.target) != edit.before:
-        raise Problem("edit.changed", path=machine.short(edit.path))
+        raise Problem(Error.CHANGED, path=machine.short(edit.path))
 
 
 def _faulty(machine: Machine, path: Path, fault: Fault) -> Problem:
-    return Problem("edit.faulty", place=machine.short(path, fault.line), reason=describe_fault(fault))
+    return Problem(Error.FAULTY, place=machine.short(path, fault.line), reason=describe_fault(fault))

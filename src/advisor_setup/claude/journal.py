@@ -11,7 +11,7 @@ from typing import Annotated
 import msgspec
 
 from advisor_setup.claude import files, jsontext
-from advisor_setup.errors import Exit, Problem
+from advisor_setup.errors import Error, Problem
 from advisor_setup.rules.snapshot import KeyPath
 
 FORMAT = 1
@@ -37,7 +37,7 @@ class FileEdit(msgspec.Struct, frozen=True):
         return jsontext.decode(self.before or b""), jsontext.decode(self.after or b"")
 
 
-class Record(msgspec.Struct, frozen=True):
+class UndoRecord(msgspec.Struct, frozen=True):
     format: int
     time: datetime
     files: tuple[FileEdit, ...]
@@ -67,7 +67,7 @@ def locked() -> Iterator[None]:
         try:
             lock.acquire()
         except Timeout:
-            raise Problem("edit.busy") from None
+            raise Problem(Error.BUSY) from None
     try:
         files.sweep(folder())
         yield
@@ -76,7 +76,7 @@ def locked() -> Iterator[None]:
 
 
 def append(edits: Sequence[FileEdit]) -> Path:
-    record = Record(FORMAT, datetime.now().astimezone().replace(microsecond=0), tuple(edits))
+    record = UndoRecord(FORMAT, datetime.now().astimezone().replace(microsecond=0), tuple(edits))
     # msgspec's own encoder refuses a path that is not valid Unicode.
     data = json.dumps(msgspec.to_builtins(record, enc_hook=os.fspath), indent=2).encode()
     earlier = records()
@@ -86,17 +86,17 @@ def append(edits: Sequence[FileEdit]) -> Path:
     return path
 
 
-def read(path: Path) -> Record:
+def read(path: Path) -> UndoRecord:
     try:
         fields = json.loads(path.read_bytes())
         if type(fields["format"]) is int and fields["format"] != FORMAT:
-            raise Problem("undo.other-format", Exit.UNKNOWN, record=path, format=fields["format"])
-        record = msgspec.convert(fields, Record, dec_hook=lambda _, text: Path(text))
+            raise Problem(Error.OTHER_FORMAT, record=path, format=fields["format"])
+        record = msgspec.convert(fields, UndoRecord, dec_hook=lambda _, text: Path(text))
         if all(map(_is_sound, record.files)):
             return record
     except (ValueError, LookupError, TypeError, RecursionError, msgspec.ValidationError):
         pass
-    raise Problem("undo.damaged", Exit.UNKNOWN, record=path)
+    raise Problem(Error.DAMAGED, record=path)
 
 
 def forget(path: Path) -> None:
@@ -125,4 +125,4 @@ def _saving() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise Problem("edit.no-record", folder=folder(), reason=error.strerror or error) from None
+        raise Problem(Error.NO_RECORD, folder=folder(), reason=error.strerror or error) from None

@@ -11,7 +11,7 @@ from pathlib import Path
 from advisor_setup.claude import jsontext
 from advisor_setup.rules.catalog import Catalog
 from advisor_setup.rules.schema import managed_values, rejected_keys
-from advisor_setup.rules.snapshot import Fault, KeyPath, Layer, Source
+from advisor_setup.rules.snapshot import Fault, KeyPath, Layer, Scope, Source
 
 MAX_SETTINGS_BYTES = 10_000_000
 MAX_STATE_BYTES = 200_000_000
@@ -37,7 +37,7 @@ def read_bytes(path: Path, limit: int = MAX_SETTINGS_BYTES) -> bytes | None:
     return path.read_bytes()
 
 
-def read_layer(scope: str, path: Path, catalog: Catalog) -> Layer | None:
+def read_layer(scope: Scope, path: Path, catalog: Catalog) -> Layer | None:
     limit = MAX_STATE_BYTES if scope == "state" else MAX_SETTINGS_BYTES
     try:
         data = read_bytes(path, limit)
@@ -52,7 +52,7 @@ def unreadable(error: OSError, limit: int = MAX_SETTINGS_BYTES) -> Fault:
     return Fault("unreadable", detail=error.strerror or "")
 
 
-def layer_from_bytes(scope: str, path: Path | None, data: bytes, catalog: Catalog) -> Layer:
+def layer_from_bytes(scope: Scope, path: Path | None, data: bytes, catalog: Catalog) -> Layer:
     encoding = json.detect_encoding(data)
     loadable = encoding.startswith("utf-8") or (encoding == "utf-16" and data.startswith(codecs.BOM_UTF16_LE))
     try:
@@ -63,7 +63,7 @@ def layer_from_bytes(scope: str, path: Path | None, data: bytes, catalog: Catalo
     return Layer(scope, path, {}, fault=Fault("encoding"))
 
 
-def layer_from_text(scope: str, path: Path | None, text: str, catalog: Catalog) -> Layer:
+def layer_from_text(scope: Scope, path: Path | None, text: str, catalog: Catalog) -> Layer:
     try:
         # The state file is large and never edited, and measuring its depth takes longer than parsing it.
         values = jsontext.parse(text, limit_depth=scope != "state")

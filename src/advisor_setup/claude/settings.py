@@ -8,20 +8,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from advisor_setup.claude import jsontext
-from advisor_setup.claude.layers import MAX_STATE_BYTES, layer_from_text, read_bytes, read_layer
+from advisor_setup.claude.layers import layer_from_text, read_bytes, read_layer
 from advisor_setup.claude.machine import Machine
 from advisor_setup.claude.policy import read_policy
 from advisor_setup.claude.profiles import find_in_profiles
 from advisor_setup.claude.project import is_trusted, local_settings_root, project_root
+from advisor_setup.claude.state import read_state
 from advisor_setup.knowledge.catalog import load_catalog
 from advisor_setup.rules import variables as var
 from advisor_setup.rules.launch import Launch, parse_launch
-from advisor_setup.rules.snapshot import Fault, KeyPath, Layer, Snapshot, Source
+from advisor_setup.rules.snapshot import Fault, Layer, Scope, Snapshot, Source
 
 SETTINGS = ".claude/settings.json"
 LOCAL_SETTINGS = ".claude/settings.local.json"
-# Above this, skimming the state file saves more time than its import takes.
-_SKIM_BYTES = 2_000_000
 
 
 def config_dir(machine: Machine) -> Path:
@@ -34,25 +33,29 @@ def config_dir(machine: Machine) -> Path:
     return machine.cwd / str(moved) if is_path else first
 
 
-def take_snapshot(machine: Machine, argv: Sequence[str] = ()) -> Snapshot:
-    """`argv` is a launch line to judge. `installed` is left unset: finding it runs the client."""
+def take_snapshot(machine: Machine, argv: Sequence[str] = (), state: Layer | None = None) -> Snapshot:
+    """`argv` is a launch line to judge. `state` is the state file, if it was already read.
+
+    `installed` is left unset: finding it runs the client.
+    """
     catalog = load_catalog()
     launch = parse_launch(argv, catalog.options)
     folder, root = config_dir(machine), project_root(machine)
-    state = _state(machine)
-    targets = {
+    state = state or read_state(state_path(machine))
+    targets: dict[Scope, Path] = {
         "user": folder / "settings.json",
         "project": machine.cwd / SETTINGS,
         "local": local_settings_root(machine) / LOCAL_SETTINGS,
     }
     # At home the project's file is the user's, and at a git root the two local files are one.
-    scopes: dict[Path, str] = {}
-    for path, scope in [
+    files: list[tuple[Path, Scope]] = [
         (targets["user"], "user"),
         (targets["project"], "project"),
         (machine.cwd / LOCAL_SETTINGS, "local"),
         (targets["local"], "local"),
-    ]:
+    ]
+    scopes: dict[Path, Scope] = {}
+    for path, scope in files:
         scopes.setdefault(path, scope)
     layers = [
         Layer("shell", None, {"env": machine.env}, lambda keys: find_in_profiles(machine, keys[-1])),
@@ -62,7 +65,7 @@ def take_snapshot(machine: Machine, argv: Sequence[str] = ()) -> Snapshot:
         *(_read(scope, path) for path, scope in scopes.items()),
         _settings_argument(machine, launch),
     ]
-    elsewhere = {
+    elsewhere: dict[Path, Scope] = {
         machine.home / LOCAL_SETTINGS: "user",
         machine.home / SETTINGS: "user",
         root / SETTINGS: "project",
@@ -92,33 +95,15 @@ def _first_config_dir(machine: Machine) -> Path:
     return machine.cwd / (machine.env.get(var.CONFIG_DIR) or machine.home / ".claude")
 
 
-def _read(scope: str, path: Path) -> Layer | None:
+def _read(scope: Scope, path: Path) -> Layer | None:
     return read_layer(scope, path, load_catalog())
 
 
-def _state(machine: Machine) -> Layer:
+def state_path(machine: Machine) -> Path:
     first = _first_config_dir(machine)
-    legacy = first / ".config.json"
-    path = (first if machine.env.get(var.CONFIG_DIR) else machine.home) / ".claude.json"
-    path = legacy if os.path.exists(legacy) else path
-
-    def locate(keys: KeyPath) -> Source:
-        # The client rewrites this file whenever it starts, so its lines are looked up afresh.
-        current = _read("state", path)
-        return current.source(keys) if current else Source("state", path)
-
-    layer = _skimmed(path) or _read("state", path) or Layer("state", path, {})
-    return layer._replace(locate=locate)
-
-
-def _skimmed(path: Path) -> Layer | None:
-    with suppress(OSError):
-        if path.stat().st_size > _SKIM_BYTES:
-            from advisor_setup.claude.state import skim_state
-
-            values = skim_state(read_bytes(path, MAX_STATE_BYTES) or b"")
-            return None if values is None else Layer("state", path, values)
-    return None
+    if os.path.exists(legacy := first / ".config.json"):
+        return legacy
+    return (first if machine.env.get(var.CONFIG_DIR) else machine.home) / ".claude.json"
 
 
 def _redirecting_layer(machine: Machine, folder: Path) -> Layer | None:

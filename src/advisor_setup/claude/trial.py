@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from advisor_setup.claude.client import QUIET_START, Client, guard_arguments
+from advisor_setup.rules.outcomes import Refusal, refusal_in
 from advisor_setup.rules.snapshot import Snapshot
-from advisor_setup.rules.verdict import refusal_cause
+from advisor_setup.rules.verdict import Ending
 
 TOOLS = ("Read", "Grep", "Glob")
 MAX_TURNS = 20
@@ -22,22 +23,21 @@ _DROPPED = "[advisor] the server refused the advisor entry"
 _API_ERROR = "API error (attempt"
 
 
-class Trial(NamedTuple):
+class HeadlessRun(NamedTuple):
     """What a run showed beside its transcript. None of the client's text is kept: it can echo a secret."""
 
     session: str
-    ending: str
-    """`done`, `cap`, `turns`, `timeout` or `failed`."""
-    cause: str = ""
+    ending: Ending
+    cause: Refusal | None = None
     """Why the advisor was refused, where the client or its debug log says."""
     dropped: bool = False
     usd: float | None = None
     """The client's own total."""
 
 
-def run_trial(
+def run_headless(
     client: Client, snapshot: Snapshot, folder: Path, prompt: str, pair: Sequence[str], max_usd: float
-) -> Trial:
+) -> HeadlessRun:
     """`pair` holds `--model` and `--advisor` with plain values, or nothing."""
     session = str(uuid.uuid4())
     with tempfile.TemporaryDirectory(prefix="advisor-setup-", ignore_cleanup_errors=True) as scratch:
@@ -65,29 +65,29 @@ def run_trial(
                 timeout=MAX_SECONDS,
             )
         except subprocess.TimeoutExpired:
-            trial = Trial(session, "timeout")
+            run = HeadlessRun(session, "timeout")
         else:
-            trial = _ended(session, done)
-        return _with_log(trial, log)
+            run = _ended(session, done)
+        return _with_log(run, log)
 
 
-def _ended(session: str, done: subprocess.CompletedProcess[bytes]) -> Trial:
-    trial = Trial(session, "failed" if done.returncode else "done")
+def _ended(session: str, done: subprocess.CompletedProcess[bytes]) -> HeadlessRun:
+    run = HeadlessRun(session, "failed" if done.returncode else "done")
     with suppress(ValueError, LookupError, TypeError):
         printed = json.loads(done.stdout)
         # With the `verbose` setting, the result is the last of a list of events.
         result = printed[-1] if isinstance(printed, list) else printed
-        limits = {"error_max_budget_usd": "cap", "error_max_turns": "turns"}
-        ending = limits.get(result["subtype"], trial.ending)
-        trial = trial._replace(ending=ending, usd=float(result["total_cost_usd"]))
-    return trial._replace(cause=refusal_cause(done.stderr.decode(errors="replace")))
+        limits: dict[str, Ending] = {"error_max_budget_usd": "cap", "error_max_turns": "turns"}
+        ending = limits.get(result["subtype"], run.ending)
+        run = run._replace(ending=ending, usd=float(result["total_cost_usd"]))
+    return run._replace(cause=refusal_in(done.stderr.decode(errors="replace")))
 
 
-def _with_log(trial: Trial, log: Path) -> Trial:
+def _with_log(run: HeadlessRun, log: Path) -> HeadlessRun:
     with suppress(OSError), log.open(encoding="utf-8", errors="replace") as lines:
         for line in lines:
-            if _API_ERROR in line and (cause := refusal_cause(line)):
-                trial = trial._replace(cause=cause)
+            if _API_ERROR in line and (cause := refusal_in(line)):
+                run = run._replace(cause=cause)
             if _DROPPED in line:
-                trial = trial._replace(dropped=True)
-    return trial
+                run = run._replace(dropped=True)
+    return run

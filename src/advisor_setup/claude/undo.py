@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from advisor_setup.claude import edits, journal, jsonedit, jsontext
-from advisor_setup.claude.journal import FileEdit, Record
+from advisor_setup.claude.journal import FileEdit, UndoRecord
 from advisor_setup.claude.machine import Machine
-from advisor_setup.errors import Problem
-from advisor_setup.knowledge.text import t
+from advisor_setup.errors import Error, Problem
+from advisor_setup.knowledge.text import explain
 from advisor_setup.rules.snapshot import KeyPath
 
 
@@ -20,7 +20,7 @@ class Kept(NamedTuple):
 
 class Undo(NamedTuple):
     path: Path
-    record: Record
+    record: UndoRecord
     reversals: list[FileEdit]
     kept: list[Kept]
 
@@ -39,8 +39,8 @@ def plan(machine: Machine) -> Undo | None:
                 edits.check_writable(machine, edit.target)
                 undo.reversals.append(reversal)
     except Problem as problem:
-        cause = t(problem.key, **problem.params)
-        raise Problem("undo.blocked", cause=cause, record=machine.short(undo.path)) from None
+        cause = explain(problem)
+        raise Problem(Error.BLOCKED, cause=cause, record=machine.short(undo.path)) from None
     return undo
 
 
@@ -48,7 +48,7 @@ def apply(machine: Machine, undo: Undo) -> None:
     """The record goes last, so that a second `undo` finishes what a killed one began."""
     with journal.locked():
         if journal.records()[-1:] != [undo.path] or journal.read(undo.path) != undo.record:
-            raise Problem("undo.overtaken")
+            raise Problem(Error.OVERTAKEN)
         edits.write(machine, undo.reversals)
         edits.tidy(undo.record.files)
         journal.forget(undo.path)
@@ -56,7 +56,7 @@ def apply(machine: Machine, undo: Undo) -> None:
 
 def _reverse(machine: Machine, edit: FileEdit) -> tuple[FileEdit, list[Kept]]:
     if edits.target_of(machine, edit.path) != edit.target:
-        raise Problem("undo.moved", path=machine.short(edit.path), target=machine.short(edit.target))
+        raise Problem(Error.MOVED, path=machine.short(edit.path), target=machine.short(edit.target))
     now = edits.contents(machine, edit.path)
     if now in (edit.before, edit.after):
         return FileEdit(edit.path, edit.target, now, edit.before, edit.keys), []

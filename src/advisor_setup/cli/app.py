@@ -2,11 +2,11 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from advisor_setup.actions.base import Context, Proposal, Result
+from advisor_setup.actions.base import Consent, Context, Proposal, Result
 from advisor_setup.blocks import Block, Line
 from advisor_setup.claude.machine import Machine
 from advisor_setup.errors import Exit
@@ -15,7 +15,10 @@ from advisor_setup.rules.shells import detect_shell
 from advisor_setup.ui.screen import Screen
 
 if TYPE_CHECKING:
+    from advisor_setup.actions.work import Step
     from advisor_setup.ui.prompts import Prompter
+
+AnyResult = Result[Mapping[str, object]]
 
 
 def has_terminal() -> bool:
@@ -29,11 +32,11 @@ class App:
         self.screen = screen
         self.interactive = not (args.json or args.no_input) and has_terminal()
         self.context = Context(
-            machine=machine,
-            shell=args.shell or detect_shell(machine.env, machine.platform),
+            machine,
+            args.shell or detect_shell(machine.env, machine.platform),
+            screen.waiting,
             interactive=self.interactive,
-            static=getattr(args, "static", False),
-            waiting=screen.waiting,
+            static=args.static,
         )
 
     @cached_property
@@ -46,7 +49,7 @@ class App:
         if blocks and not self.args.json:
             self.screen.show(blocks)
 
-    def finish(self, outcome: Result | Proposal) -> Exit:
+    def finish(self, outcome: AnyResult | Proposal[AnyResult]) -> Exit:
         """Print a command's result. A proposal is previewed, and performed only after a yes."""
         if isinstance(outcome, Result):
             self.show(outcome.blocks)
@@ -57,17 +60,16 @@ class App:
         if consent == "given":
             return self.finish(outcome.perform())
         if consent == "declined":
-            return self.finish(Result([Line(t("common.nothing-done"))], exit_code=Exit.NO))
+            return self.finish(Result([Line(t("common.nothing-done"))], {}, Exit.NO))
         self.screen.aside([Line(t("common.needs-yes"), "warn")])
-        return self.finish(Result(data={**outcome.preview.data, "consent": consent}, exit_code=Exit.USAGE))
+        return self.finish(Result([], {**outcome.preview.data, "consent": consent}, Exit.USAGE))
 
-    def consent(self, proposal: Proposal, *, back: bool = False) -> str:
-        """The one way to a write or a spend: `given`, `declined`, `missing` or `back`."""
+    def consent(self, proposal: "Proposal[AnyResult | Step]", *, back: bool = False) -> Consent | None:
+        """The one way to a write or a spend. None is Back."""
         self.screen.aside(proposal.preview.blocks)
         if self.args.yes and not proposal.in_person:
             return "given"
         if not self.interactive:
             return "missing"
-        return {"yes": "given", "no": "declined"}.get(
-            self.prompter.consent(proposal.question, back=back), "back"
-        )
+        answers: dict[str, Consent] = {"yes": "given", "no": "declined"}
+        return answers.get(self.prompter.consent(proposal.question, back=back))

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from advisor_setup import __version__
-from advisor_setup.errors import Exit, Problem
+from advisor_setup.errors import Error, Problem
 from advisor_setup.knowledge import library
 from advisor_setup.knowledge.text import strings_in, t
 from advisor_setup.rules.shells import SHELLS
@@ -26,88 +26,111 @@ COMMANDS = (
     "flows",
     "completion",
 )
+_DEFAULTS = {
+    **dict.fromkeys(("json", "no_input", "yes", "static"), False),
+    **dict.fromkeys(("lang", "shell", "flows")),
+}
 
 
 class Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
-        super().__init__(
-            **{"formatter_class": argparse.RawDescriptionHelpFormatter, "allow_abbrev": False, **options}
-        )
+        super().__init__(formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False, **options)
 
     def error(self, message: str) -> NoReturn:
-        raise Problem("errors.usage", Exit.USAGE, reason=message, program=self.prog)
+        raise Problem(Error.USAGE, reason=message, program=self.prog)
+
+    def _check_value(self, action: argparse.Action, value: Any) -> None:
+        if action.dest == "command" and value not in COMMANDS:
+            raise _unknown_command(value)
+        super()._check_value(action, value)
+
+
+class _CommandParser(Parser):
+    """Imports its command and reads its texts only when it is the one chosen."""
+
+    def __init__(self, command: str, **options: Any) -> None:
+        super().__init__(**options)
+        self._command = command
+
+    def load(self) -> None:
+        self.description = t(f"common.commands.{self._command}")
+        self.epilog = t(f"{self._command}.help.examples")
+        import_module(f"advisor_setup.cli.{self._command}").add_arguments(self)
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        if not self.epilog:
+            self.load()
+        parsed, rest = super().parse_known_args(args, namespace)
+        if "query" in parsed:  # Any text is a query, even one that looks like an option.
+            parsed.query += rest
+        elif rest:
+            self.error(t("argparse.unrecognized") % " ".join(rest))
+        return parsed, []
+
+
+class _Commands(argparse._SubParsersAction):  # type: ignore[type-arg]
+    def __call__(self, parser: Any, namespace: Any, values: Any, option_string: Any = None) -> None:
+        earlier = vars(namespace).pop("answer", [])
+        super().__call__(parser, namespace, values, option_string)
+        # argparse would keep only the answers that follow the command.
+        namespace.answer = [*earlier, *getattr(namespace, "answer", [])]
 
 
 def parse(argv: Sequence[str], env: Mapping[str, str]) -> argparse.Namespace:
-    """Also settles the language and the team's folder, first, since help and errors need them."""
+    """Also settles the language, first, since help and errors need it, and then the team's folder."""
     _speak(library.language_of(env))
-    first = Parser(prog=PROGRAM, add_help=False)
-    first.add_argument("--lang", choices=library.languages())
-    if language := first.parse_known_args(argv)[0].lang:
-        _speak(language)
     early = Parser(prog=PROGRAM, add_help=False)
-    _add_common_options(early)
-    common, rest = early.parse_known_args(argv)
-    if common.flows:
-        use_team_folder(Path(common.flows))
-    if not rest or rest[0].startswith("-"):
-        if {"-h", "--help", "--version"}.intersection(rest):
-            whole_parser().parse_args(rest)
-        return _command_parser("setup").parse_args(argv)
-    if rest[0] not in COMMANDS:
-        raise _unknown_command(rest[0])
-    others = list(argv)
-    others.remove(rest[0])
-    parser = _command_parser(rest[0])
-    if rest[0] != "docs":
-        return parser.parse_args(others)
-    # Any text is a query, even one that looks like an option.
-    args, leftovers = parser.parse_known_args(others)
-    args.query += leftovers
+    early.add_argument("--lang", choices=library.languages())
+    if language := early.parse_known_args(argv)[0].lang:
+        _speak(language)
+    args = whole_parser().parse_args(argv, argparse.Namespace(**_DEFAULTS))
+    args.command, args.answer = args.command or "setup", getattr(args, "answer", [])
+    if args.flows:
+        use_team_folder(Path(args.flows))
     return args
 
 
 def use_team_folder(folder: Path) -> None:
     if not folder.is_dir():
-        raise Problem("errors.no-folder", Exit.USAGE, path=folder)
+        raise Problem(Error.NO_FOLDER, path=folder)
     library.use(library.current()._replace(team=folder.absolute()))
 
 
-def whole_parser() -> Parser:
-    """Every command at once, for the top-level help and for shell completion."""
-    parser = Parser(prog=PROGRAM, description=t("common.help.summary"), epilog=t("common.help.examples"))
+def whole_parser(*, loaded: bool = False) -> Parser:
+    """Shell completion needs every command `loaded`."""
+    parents: list[Any] = [_common_options()]
+    parser = Parser(
+        prog=PROGRAM, description=t("common.help.summary"), epilog=t("common.help.examples"), parents=parents
+    )
     parser.add_argument(
         "--version", action="version", version=f"{PROGRAM} {__version__}", help=t("common.help.version")
     )
-    commands = parser.add_subparsers(title=t("common.help.commands"), metavar=t("common.help.command"))
-    for command in COMMANDS:
-        _fill(commands.add_parser(command, help=t(f"{command}.help.summary")), command)
-    return parser
-
-
-def _command_parser(command: str) -> Parser:
-    summary, examples = t(f"{command}.help.summary"), t(f"{command}.help.examples")
-    parser = Parser(prog=f"{PROGRAM} {command}", description=summary, epilog=examples)
-    _fill(parser, command)
-    return parser
-
-
-def _fill(parser: Parser, command: str) -> None:
-    parser.set_defaults(command=command)
-    import_module(f"advisor_setup.cli.{command}").add_arguments(parser)
-    _add_common_options(parser)
-
-
-def _add_common_options(parser: Parser) -> None:
-    common = parser.add_argument_group(t("common.help.options"))
-    for flag in "json", "no-input", "yes":
-        common.add_argument(f"--{flag}", action="store_true", help=t(f"common.help.{flag}"))
-    common.add_argument(
-        "--answer", action="append", default=[], metavar="KEY=VALUE", help=t("common.help.answer")
+    commands = parser.add_subparsers(
+        title=t("common.help.commands"),
+        metavar=t("common.help.command"),
+        dest="command",
+        prog=PROGRAM,
+        action=_Commands,
+        parser_class=_CommandParser,
     )
-    common.add_argument("--lang", choices=library.languages(), help=t("common.help.lang"))
-    common.add_argument("--shell", choices=SHELLS, help=t("common.help.shell"))
-    common.add_argument("--flows", metavar="DIR", help=t("common.help.flows"))
+    for name in COMMANDS:
+        command = commands.add_parser(name, command=name, help=t(f"common.commands.{name}"), parents=parents)
+        if loaded:
+            command.load()
+    return parser
+
+
+def _common_options() -> Parser:
+    """They may stand before or after the command, so neither place may set a default over the other."""
+    parser = Parser(prog=PROGRAM, add_help=False, argument_default=argparse.SUPPRESS)
+    add = parser.add_argument_group(t("common.help.options")).add_argument
+    for flag in "json", "no-input", "yes", "static":
+        add(f"--{flag}", action="store_true", help=t(f"common.help.{flag}"))
+    add("--answer", action="append", metavar="KEY=VALUE", help=t("common.help.answer"))
+    add("--lang", choices=library.languages(), help=t("common.help.lang"))
+    add("--shell", choices=SHELLS, help=t("common.help.shell"))
+    add("--flows", metavar="DIR", help=t("common.help.flows"))
+    return parser
 
 
 def _speak(language: str) -> None:
@@ -124,5 +147,5 @@ def _unknown_command(word: str) -> Problem:
     from difflib import get_close_matches
 
     if close := get_close_matches(word, COMMANDS, 1):
-        return Problem("errors.did-you-mean", Exit.USAGE, word=word, command=close[0])
-    return Problem("errors.no-command", Exit.USAGE, word=word)
+        return Problem(Error.DID_YOU_MEAN, word=word, command=close[0])
+    return Problem(Error.NO_COMMAND, word=word)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 
 from advisor_setup.cli.app import App
-from advisor_setup.errors import Exit, Problem
+from advisor_setup.errors import Error, Exit, Problem
 from advisor_setup.knowledge.text import t
 
 GROUPINGS = ("day", "project", "session", "model")
@@ -41,9 +41,7 @@ def run(app: App) -> Exit:
     for mode, options in _OPTIONS.items():
         for option in options:
             if mode != (args.mode or "") and getattr(args, option.replace("-", "_")) is not None:
-                raise Problem(
-                    "cost.wrong-mode", Exit.USAGE, option=f"--{option}", command=f"cost {mode}".strip()
-                )
+                raise Problem(Error.WRONG_MODE, option=f"--{option}", command=f"cost {mode}".strip())
     if args.mode == "estimate":
         from advisor_setup.actions.cost import estimate
 
@@ -53,7 +51,7 @@ def run(app: App) -> Exit:
         from advisor_setup.actions.cost_compare import compare
 
         if not (args.pair and args.baseline):
-            raise Problem("cost.compare.needs-both", Exit.USAGE)
+            raise Problem(Error.NEEDS_BOTH)
         return app.finish(compare(app.context, args.pair, args.baseline))
     from advisor_setup.actions.cost_history import summarise
 

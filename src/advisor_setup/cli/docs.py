@@ -21,19 +21,19 @@ def run(app: App) -> Exit:
 
     at_a_screen = app.interactive and pages.can_redraw(app.screen)
     if app.args.query:
-        result = docs.look_up(_pasted(app) if app.args.query == ["-"] else " ".join(app.args.query))
+        page, result = docs.look_up(_pasted(app) if app.args.query == ["-"] else " ".join(app.args.query))
     elif at_a_screen:
         from advisor_setup.ui.page_index import choose_page
 
         chosen = choose_page(docs.contents())
         if chosen is None:
             return Exit.OK
-        result = docs.look_up(chosen)
+        page, result = docs.look_up(chosen)
     else:
-        result = docs.list_pages()
+        page, result = None, docs.list_pages()
     if app.args.json:
         return app.finish(result)
-    pages.show(app.screen, result.facts.get("page"), result.blocks, paged=at_a_screen)
+    pages.show(app.screen, page, result.blocks, paged=at_a_screen)
     return result.exit_code
 
 

@@ -9,17 +9,15 @@ from advisor_setup.knowledge.text import t
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("line", nargs="*", metavar="CLAUDE_ARGS", help=t("doctor.help.line"))
-    parser.add_argument("--static", action="store_true", help=t("doctor.help.static"))
     parser.add_argument("--report", action="store_true", help=t("doctor.help.report"))
 
 
 def run(app: App) -> Exit:
     from advisor_setup.actions.doctor import report
-    from advisor_setup.actions.examine import Examiner
     from advisor_setup.actions.report import markdown
 
-    examiner = Examiner(app.context, app.args.line)
-    diagnosis = examiner.diagnose(examiner.first)
+    examiner = app.context.examiner
+    diagnosis = examiner.diagnose(examiner.snapshot(app.args.line) if app.args.line else examiner.first)
     result = report(app.context, diagnosis)
     if app.args.report and not app.args.json:
         app.screen.write(markdown(app.context, diagnosis))

@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from advisor_setup.cli.app import App
-from advisor_setup.errors import Exit, Problem
+from advisor_setup.errors import Error, Exit, Problem
 from advisor_setup.knowledge.text import t
 
 
@@ -14,11 +14,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(app: App) -> Exit:
-    from advisor_setup.actions.flowtools import check, runnable_flows
+    from advisor_setup.actions.flowtools import GraphData, check, runnable_flows
     from advisor_setup.cli.arguments import use_team_folder
     from advisor_setup.cli.runner import run_flow
     from advisor_setup.engine.graph import mermaid
-    from advisor_setup.knowledge.flows import FlowFiles, flow_format
+    from advisor_setup.knowledge.flows import flow_format
 
     tool, target = app.args.tool, app.args.target
     if tool == "schema":
@@ -28,16 +28,16 @@ def run(app: App) -> Exit:
         if target:
             use_team_folder(Path(target))
         return app.finish(check())
-    flows = runnable_flows(FlowFiles())
+    flows = runnable_flows()
     if target not in flows and (target or tool == "run"):
-        raise Problem("flows.no-such-flow", Exit.USAGE, names=", ".join(flows))
+        raise Problem(Error.NO_SUCH_FLOW, names=", ".join(flows))
     if tool == "run":
         return run_flow(app, target)
     chart = "\n".join(
         ["flowchart TD", *(mermaid(name, flows[name]) for name in ([target] if target else flows))]
     )
     if app.args.json:
-        app.screen.json({"mermaid": chart})
+        app.screen.json(GraphData(mermaid=chart))
     else:
         app.screen.write(chart)
     return Exit.OK

@@ -23,11 +23,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(app: App) -> Exit:
+    from advisor_setup.actions.gateway_data import GatewayData
+
     args = app.args
     if args.snippet:
         text = library.read_text(library.CONTENT / "gateways" / SNIPPETS[args.snippet])
         if args.json:
-            app.screen.json({"snippet": text})
+            app.screen.json(GatewayData(snippet=text))
         else:
             app.screen.write(text.rstrip())
         return Exit.OK

@@ -8,12 +8,13 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
+from advisor_setup.actions.base import ErrorData
 from advisor_setup.blocks import Line
 from advisor_setup.claude.machine import Machine
 from advisor_setup.cli.app import App
 from advisor_setup.cli.arguments import parse, whole_parser
-from advisor_setup.errors import Exit, Problem
-from advisor_setup.knowledge.text import t
+from advisor_setup.errors import Error, Exit, Problem
+from advisor_setup.knowledge.text import explain, t
 from advisor_setup.ui.screen import Screen
 
 _CLOSED_PIPE = 141
@@ -30,16 +31,16 @@ def main(argv: Sequence[str], machine: Machine | None = None) -> int:
     except BrokenPipeError:
         raise
     except OSError as error:
-        problem = Problem("errors.system", path=error.filename or ".", reason=error.strerror or error)
+        problem = Problem(Error.SYSTEM, path=error.filename or ".", reason=error.strerror or error)
     except Problem as error:
         problem = error
     except (KeyboardInterrupt, EOFError):
         screen.aside([Line(t("common.interrupted"), "quiet")])
         return Exit.INTERRUPTED
-    message = t(problem.key, **problem.params)
+    message = explain(problem)
     screen.aside([Line(message, "bad")])
     if as_json:
-        screen.json({"error": {"id": problem.key.rpartition(".")[2], "message": message}})
+        screen.json(ErrorData(error={"id": problem.error.id, "message": message}))
     return problem.exit_code
 
 
@@ -49,7 +50,7 @@ def run(machine: Machine | None = None) -> NoReturn:
     if "_ARGCOMPLETE" in os.environ:
         from argcomplete.finders import CompletionFinder
 
-        CompletionFinder()(whole_parser())
+        CompletionFinder()(whole_parser(loaded=True))
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

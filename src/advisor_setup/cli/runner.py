@@ -1,104 +1,95 @@
 """Drives the engine: from prompts, from `--answer`, or from both."""
 
-import threading
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
-from advisor_setup.actions.base import Facts, Proposal, Result, yes_no
+from advisor_setup.actions.base import Proposal, Result
 from advisor_setup.actions.flowtools import runnable_flows
 from advisor_setup.actions.nodes import choices_of, node_text, text_blocks
 from advisor_setup.actions.registry import ACTIONS
+from advisor_setup.actions.work import Step, Unusable, Work, yes_no
 from advisor_setup.blocks import Choice, Gap, Line
 from advisor_setup.cli.app import App
 from advisor_setup.engine.schema import Ask, End, Flow, Run
-from advisor_setup.engine.stepping import Position, Record, back, replay
-from advisor_setup.errors import Exit, Problem
-from advisor_setup.knowledge import library
-from advisor_setup.knowledge.flows import FlowFiles, flow_format
+from advisor_setup.engine.stepping import Move, Position, back, replay
+from advisor_setup.errors import Error, Exit, Problem
 from advisor_setup.knowledge.text import t
 
 if TYPE_CHECKING:
-    from advisor_setup.ui.prompts import Prompter
-
-_FIRST_PAINT_SECONDS = 0.1
+    from advisor_setup.actions.flow_data import FlowData
 
 
-def run_flow(app: App, entry: str, facts: Facts | None = None) -> Exit:
-    return _Run(app, entry, {"interactive": yes_no(app.interactive), **(facts or {})}).to_the_end()
+def run_flow(app: App, entry: str, pasted: str = "") -> Exit:
+    return _Walk(app, entry, pasted).to_the_end()
 
 
-class _Run:
-    def __init__(self, app: App, entry: str, facts: Facts) -> None:
-        self.app, self.entry, self.facts = app, entry, facts
-        self.files = FlowFiles()
-        self.flows = runnable_flows(self.files)
-        self.validated = False
-        if not app.interactive:
-            self._validate()
+class _Walk:
+    def __init__(self, app: App, entry: str, pasted: str) -> None:
+        self.app, self.entry = app, entry
+        self.flows = runnable_flows()
         self.given = _given_answers(app.args.answer, self.flows)
-        self.records: list[Record] = []
-        self.data: dict[str, Any] = {}
-        self.previous: Facts = {}
+        self.moves: list[Move] = []
+        self.work = Work(pasted=pasted)
+        self.work_before: list[Work] = []
+        """One for each move, for Back to return to."""
+        self.data: FlowData = {}
+        self.previous: Mapping[str, str] = {}
         """After Back, the answer to preselect."""
 
     def to_the_end(self) -> Exit:
         while True:
-            position = replay(self.flows, self.entry, self.facts, self.records)
+            position = replay(
+                self.flows, self.entry, {"interactive": yes_no(self.app.interactive)}, self.moves
+            )
             if position.revisited and not self.app.interactive:
                 self.app.show([Gap(), Line(t("flows.needs-a-person"), "warn")])
                 return self._finish("stopped", Exit.NO)
-            node = position.node
-            if isinstance(node, Ask):
-                record = self._ask(position, node)
-            elif isinstance(node, Run):
-                record = self._act(position, node)
-            else:
-                self.app.show(text_blocks(position, node))
-                record = Record({})
-            if isinstance(node, End) and position.finished:
-                return self._finish(position.name, Exit(node.exit))
-            if record:
-                self.records.append(record)
-            elif (keep := back(self.records)) is not None:
-                self.previous = self.records[keep].facts
-                del self.records[keep:]
+            self.work = before = self.work._replace(facts=position.facts)
+            move = self._visit(position)
+            if isinstance(position.node, End) and position.finished:
+                return self._finish(position.name, Exit(position.node.exit))
+            if move:
+                self.moves.append(move)
+                self.work_before.append(before)
+            elif (keep := back(self.moves)) is not None:
+                self.previous, self.work = self.moves[keep].facts, self.work_before[keep]
+                del self.moves[keep:], self.work_before[keep:]
 
-    def _validate(self) -> None:
-        if not self.validated:
-            self.files.validate()
-            self.validated = True
-
-    @contextmanager
-    def _prompting(self) -> Iterator["Prompter"]:
-        """Validation and the slow imports wait for the first prompt, and are ready when it is answered."""
-        prompter = self.app.prompter
-        warm_up = threading.Timer(_FIRST_PAINT_SECONDS, _warm_up)
-        if not self.validated:
-            warm_up.start()
+    def _visit(self, position: Position) -> Move | None:
+        """None means Back."""
+        node = position.node
         try:
-            yield prompter
-        finally:
-            warm_up.cancel()
-        if warm_up.is_alive():
-            warm_up.join()
-        self._validate()
+            if isinstance(node, Ask):
+                return self._ask(position, node)
+            if isinstance(node, Run):
+                return self._act(node)
+        except Unusable as unusable:
+            raise Problem(
+                Error.TOO_EARLY if unusable.value is None else Error.ODD_FACTS,
+                flow=position.flow,
+                node=position.name,
+                fact=unusable.fact,
+                value=unusable.value,
+                values=", ".join(unusable.possible),
+            ) from None
+        self.app.show(text_blocks(position, node))
+        return Move({})
 
     def _finish(self, ending: str, exit_code: Exit) -> Exit:
-        return self.app.finish(Result(data={**self.data, "ending": ending}, exit_code=exit_code))
+        self.data["ending"] = ending
+        return self.app.finish(Result([], self.data, exit_code))
 
     @property
     def _can_go_back(self) -> bool:
-        return back(self.records) is not None
+        return back(self.moves) is not None
 
-    def _ask(self, position: Position, node: Ask) -> Record | None:
-        """None means Back."""
+    def _ask(self, position: Position, node: Ask) -> Move | None:
         key, facts = position.name, position.facts
-        choices = choices_of(position, node)
+        choices = choices_of(position, node, self.work)
         ids = [choice.id for choice in choices]
         if key in self.given and not position.revisited:
             _check_answer(key, self.given[key], ids)
-            return Record({key: self.given[key]})
+            return Move({key: self.given[key]})
         unattended = None if self.app.interactive else node.unattended
         likely = self.previous.get(key), facts.get(node.detected or ""), unattended, node.default
         default = next((each for each in likely if each is not None and (not ids or each in ids)), None)
@@ -106,61 +97,48 @@ class _Run:
             return self._prompt(position, node, choices, default)
         if default is None:
             chose_to = self.app.args.json or self.app.args.no_input
-            problem = "flows.no-answer" if chose_to else "flows.no-terminal"
-            raise Problem(problem, Exit.USAGE, key=key, values=", ".join(ids) or "TEXT")
-        return Record({key: default})
+            error = Error.NO_ANSWER if chose_to else Error.NO_TERMINAL
+            raise Problem(error, key=key, values=", ".join(ids) or "TEXT")
+        return Move({key: default})
 
     def _prompt(
-        self, position: Position, node: Ask, choices: list[Choice], default: str | None
-    ) -> Record | None:
+        self, position: Position, node: Ask, choices: Sequence[Choice], default: str | None
+    ) -> Move | None:
         from advisor_setup.ui.prompts import BACK
 
-        question = node_text(position, "question")
+        prompter, question = self.app.prompter, node_text(position, "question")
         mark = f"[{node.step}/{self.flows[position.flow].steps}]" if node.step else "?"
-        with self._prompting() as prompter:
-            if choices:
-                answer = prompter.select(question, choices, default, mark=mark, back=self._can_go_back)
-            else:
-                hint = node_text(position, "hint")
-                answer = prompter.text(question, hint, default or "", mark=mark, back=self._can_go_back)
-        return None if answer == BACK else Record({position.name: answer}, asked=True)
+        if choices:
+            answer = prompter.select(question, choices, default, mark=mark, back=self._can_go_back)
+        else:
+            hint = node_text(position, "hint")
+            answer = prompter.text(question, hint, default or "", mark=mark, back=self._can_go_back)
+        return None if answer == BACK else Move({position.name: answer}, asked=True)
 
-    def _act(self, position: Position, node: Run) -> Record | None:
+    def _act(self, node: Run) -> Move | None:
         entry = ACTIONS[node.run]
-        if missing := [fact for fact in entry.needs if fact not in position.facts]:
-            raise Problem(
-                "flows.too-early", Exit.USAGE, flow=position.flow, node=position.name, fact=missing[0]
-            )
-        try:
-            outcome = entry.load()(self.app.context, position.facts)
-        except (LookupError, AttributeError, TypeError):
-            # A team's flow can give a fact any value. With only our own flows, this is our bug.
-            if not library.current().team:
-                raise
-            raise Problem("flows.odd-facts", Exit.USAGE, flow=position.flow, node=position.name) from None
+        outcome = entry.load()(self.app.context, self.work)
         if not isinstance(outcome, Proposal):
-            return Record(self._absorb(outcome))
-        self._validate()
-        self.data.update(outcome.preview.data)
+            self.app.show(outcome.blocks)
+            return Move(self._absorb(outcome) | ({"consent": "given"} if entry.asks else {}))
         consent = self.app.consent(outcome, back=self._can_go_back)
-        if consent == "back":
+        if consent is None:
             return None
+        facts = self._absorb(outcome.preview) | {"consent": consent}
         self.data["consent"] = consent
-        facts = {**outcome.preview.facts, "consent": consent}
         if consent != "given":
-            return Record(facts)
-        return Record({**facts, **self._absorb(outcome.perform())}, final=True)
+            return Move(facts)
+        done = outcome.perform()
+        self.app.show(done.blocks)
+        return Move(facts | self._absorb(done), final=True)
 
-    def _absorb(self, result: Result) -> Facts:
-        self.app.show(result.blocks)
-        self.data.update(result.data)
-        return result.facts
-
-
-def _warm_up() -> None:
-    flow_format()
-    for entry in ACTIONS.values():
-        entry.load()
+    def _absorb(self, step: Step) -> dict[str, str]:
+        self.work = step.work or self.work
+        earlier, self.data = self.data, self.data | step.data
+        for key in "would_write", "written":
+            if key in self.data:
+                self.data[key] = list(dict.fromkeys([*earlier.get(key, []), *self.data[key]]))
+        return {name: str(value) for name, value in step.facts.items()}
 
 
 def _given_answers(pairs: Sequence[str], flows: Mapping[str, Flow]) -> dict[str, str]:
@@ -174,7 +152,7 @@ def _given_answers(pairs: Sequence[str], flows: Mapping[str, Flow]) -> dict[str,
         nodes = [node for name, node in questions if name == key]
         if not equals or not nodes:
             keys = ", ".join(sorted({name for name, _ in questions}))
-            raise Problem("flows.unknown-question", Exit.USAGE, key=key, keys=keys)
+            raise Problem(Error.UNKNOWN_QUESTION, key=key, keys=keys)
         if all(node.choices for node in nodes):
             _check_answer(
                 key, value, list(dict.fromkeys(choice for node in nodes for choice in node.choices))
@@ -185,4 +163,4 @@ def _given_answers(pairs: Sequence[str], flows: Mapping[str, Flow]) -> dict[str,
 
 def _check_answer(key: str, value: str, ids: Sequence[str]) -> None:
     if ids and value not in ids:
-        raise Problem("flows.unknown-answer", Exit.USAGE, key=key, value=value, values=", ".join(ids))
+        raise Problem(Error.UNKNOWN_ANSWER, key=key, value=value, values=", ".join(ids))

@@ -4,11 +4,10 @@ from argparse import ArgumentParser
 
 from advisor_setup.cli.app import App
 from advisor_setup.errors import Exit
-from advisor_setup.knowledge.text import t
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--static", action="store_true", help=t("doctor.help.static"))
+    """It takes only the common options."""
 
 
 def run(app: App) -> Exit:

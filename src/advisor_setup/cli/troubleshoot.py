@@ -9,10 +9,9 @@ from advisor_setup.knowledge.text import t
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("text", nargs="*", metavar="TEXT", help=t("troubleshoot.help.text"))
-    parser.add_argument("--static", action="store_true", help=t("doctor.help.static"))
 
 
 def run(app: App) -> Exit:
     from advisor_setup.cli.runner import run_flow
 
-    return run_flow(app, "troubleshoot", {"text": " ".join(app.args.text)})
+    return run_flow(app, "troubleshoot", " ".join(app.args.text))

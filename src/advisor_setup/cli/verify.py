@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from advisor_setup.blocks import Copyable, Line
 from advisor_setup.cli.app import App
-from advisor_setup.errors import Exit, Problem
+from advisor_setup.errors import Error, Exit, Problem
 from advisor_setup.knowledge.text import t
 
 MAX_USD = 2
@@ -44,8 +44,8 @@ def run(app: App) -> Exit:
     args = app.args
     for option, modes in _MODES.items():
         if getattr(args, option.replace("-", "_")) is not None and args.mode not in modes:
-            key = "verify.not-with" if args.mode else "verify.needs"
-            raise Problem(key, Exit.USAGE, option=f"--{option}", mode=f"--{args.mode or modes[-1]}")
+            error = Error.NOT_WITH if args.mode else Error.NEEDS
+            raise Problem(error, option=f"--{option}", mode=f"--{args.mode or modes[-1]}")
     if args.mode == "run":
         from advisor_setup.actions.verify_run import propose_run
 

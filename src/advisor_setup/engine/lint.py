@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from advisor_setup.engine.schema import Ask, Branch, Call, End, Flow, Node, Run, Show, accepted, edges
 
-Vocabulary = Mapping[str, Collection[str] | None]
+FactValues = Mapping[str, Collection[str] | None]
 """Facts and the values that each can take; None where any value is possible."""
 
 
@@ -54,7 +54,7 @@ def graph_flaws(flows: Mapping[str, Flow]) -> Iterator[Flaw]:
         yield from (Flaw(name, key, "dead-end") for key in flow.nodes if key not in ending)
 
 
-def fact_flaws(flows: Mapping[str, Flow], provided: Vocabulary) -> Iterator[Flaw]:
+def fact_flaws(flows: Mapping[str, Flow], provided: FactValues, menus: Collection[str]) -> Iterator[Flaw]:
     known: dict[str, set[str] | None] = {}
     for fact, values in [*provided.items(), *_facts_set_by(flows)]:
         so_far = known.get(fact, set())
@@ -64,7 +64,9 @@ def fact_flaws(flows: Mapping[str, Flow], provided: Vocabulary) -> Iterator[Flaw
         if isinstance(node, Branch):
             used = [condition for case in node.cases for condition in case.when.items()]
         elif isinstance(node, Ask):
-            used = [(node.detected, []), (node.choices_from, [])]
+            used = [(node.detected, [])]
+            if node.choices_from and node.choices_from not in menus:
+                yield Flaw(name, key, "unknown-fact", node.choices_from)
         for used_fact, wanted in used:
             if used_fact and used_fact not in known:
                 yield Flaw(name, key, "unknown-fact", used_fact)

@@ -1,20 +1,19 @@
 """From what has happened so far to the node that comes next."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from advisor_setup.engine.schema import Ask, Branch, Call, Case, End, Flow, Run, Show, accepted
-from advisor_setup.errors import Exit, Problem
+from advisor_setup.errors import Error, Problem
 
-Facts = Mapping[str, Any]
-Place = tuple[str, str]
+Address = tuple[str, str]
 """A flow and one of its nodes."""
 
 
-class Record(NamedTuple):
+class Move(NamedTuple):
     """What came of one node. A replay reads this, and never runs the node again."""
 
-    facts: Facts
+    facts: Mapping[str, str]
     asked: bool = False
     """The user answered it at a prompt."""
     final: bool = False
@@ -25,9 +24,9 @@ class Position(NamedTuple):
     flow: str
     name: str
     node: Ask | Show | Run | End
-    facts: Facts
-    returns: tuple[Place, ...]
-    trail: tuple[Place, ...]
+    facts: Mapping[str, str]
+    returns: tuple[Address, ...]
+    trail: tuple[Address, ...]
 
     @property
     def finished(self) -> bool:
@@ -38,16 +37,18 @@ class Position(NamedTuple):
         return (self.flow, self.name) in self.trail
 
 
-def replay(flows: Mapping[str, Flow], entry: str, facts: Facts, records: Sequence[Record]) -> Position:
+def replay(
+    flows: Mapping[str, Flow], entry: str, facts: Mapping[str, str], moves: Sequence[Move]
+) -> Position:
     position = _settle(flows, (entry, flows[entry].start), facts, (), ())
-    for record in records:
-        position = advance(flows, position, record)
+    for move in moves:
+        position = advance(flows, position, move)
     return position
 
 
-def advance(flows: Mapping[str, Flow], position: Position, record: Record) -> Position:
+def advance(flows: Mapping[str, Flow], position: Position, move: Move) -> Position:
     flow, name, node, facts, returns, trail = position
-    facts = {**facts, **record.facts}
+    facts = {**facts, **move.facts}
     if isinstance(node, End):
         place, returns = returns[-1], returns[:-1]
     else:
@@ -55,26 +56,26 @@ def advance(flows: Mapping[str, Flow], position: Position, record: Record) -> Po
     return _settle(flows, place, facts, returns, (*trail, (flow, name)))
 
 
-def back(records: Sequence[Record]) -> int | None:
-    """How many records to keep to ask the last question again; None if what was done since is final."""
-    for index in reversed(range(len(records))):
-        if records[index].final:
+def back(moves: Sequence[Move]) -> int | None:
+    """How many moves to keep to ask the last question again; None if what was done since is final."""
+    for index in reversed(range(len(moves))):
+        if moves[index].final:
             return None
-        if records[index].asked:
+        if moves[index].asked:
             return index
     return None
 
 
-def matches(case: Case, facts: Facts) -> bool:
+def matches(case: Case, facts: Mapping[str, str]) -> bool:
     return all(facts.get(fact) in accepted(values) for fact, values in case.when.items())
 
 
 def _settle(
     flows: Mapping[str, Flow],
-    place: Place,
-    facts: Facts,
-    returns: tuple[Place, ...],
-    trail: tuple[Place, ...],
+    place: Address,
+    facts: Mapping[str, str],
+    returns: tuple[Address, ...],
+    trail: tuple[Address, ...],
 ) -> Position:
     """Pass through branches and calls, which need nothing from outside."""
     passed = set()
@@ -91,4 +92,4 @@ def _settle(
             place = node.flow, flows[node.flow].start
         else:
             return Position(flow, name, node, facts, returns, trail)
-    raise Problem("flows.endless-loop", Exit.USAGE, flow=place[0], node=place[1])
+    raise Problem(Error.ENDLESS_LOOP, flow=place[0], node=place[1])

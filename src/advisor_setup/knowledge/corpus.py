@@ -12,7 +12,7 @@ from advisor_setup.knowledge.vocabulary import Vocabulary, fold
 _SOURCE = re.compile(r"<https?://[^\s<>]+>")
 
 
-class Entry(NamedTuple):
+class PageTerms(NamedTuple):
     phrasings: list[str]
     """The stems of the id, the titles and the phrasings. A team's page has none, so its text stands in."""
     body: set[str]
@@ -20,7 +20,7 @@ class Entry(NamedTuple):
 
 class Corpus(NamedTuple):
     vocabulary: Vocabulary
-    entries: dict[str, Entry]
+    entries: dict[str, PageTerms]
     errors: Mapping[str, str]
     clues: Mapping[str, str]
 
@@ -29,7 +29,7 @@ class Corpus(NamedTuple):
 def load_corpus(shelf: library.Library) -> Corpus:
     folders = {path.parent.name: path for path in sorted(library.CONTENT.glob("*/phrasings"))}
     vocabulary = Vocabulary({name: library.read_toml(path / "words.toml") for name, path in folders.items()})
-    entries: dict[str, Entry] = {}
+    entries: dict[str, PageTerms] = {}
     for language, folder in folders.items():
         symptoms = library.read_toml(folder / "symptoms.toml")
         for page_id, path in page_files(shelf._replace(language=language)).items():
@@ -37,7 +37,7 @@ def load_corpus(shelf: library.Library) -> Corpus:
             # Links speak of other pages.
             body = _SOURCE.sub("", PAGE_LINK.sub("", page.markdown))
             phrasings = f"{page.id} {page.title} {symptoms.get(page_id, body)}"
-            entry = entries.setdefault(page_id, Entry([], set()))
+            entry = entries.setdefault(page_id, PageTerms([], set()))
             entry.phrasings.extend(vocabulary.learn(fold(phrasings).split(), language))
             entry.body.update(vocabulary.learn(fold(body).split(), language))
     messages = library.read_toml(folders[library.FALLBACK_LANGUAGE] / "messages.toml")

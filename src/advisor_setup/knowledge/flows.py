@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from advisor_setup.engine.schema import Flow, build_flow
-from advisor_setup.errors import Exit, Problem
+from advisor_setup.errors import Error, Problem
 from advisor_setup.knowledge import library
 from advisor_setup.knowledge.text import find, t
 
@@ -18,14 +18,15 @@ _MAX_REASONS = 10
 
 
 class FlowFiles:
-    def __init__(self) -> None:
-        folders = filter(None, (library.FLOWS, library.current().team))
-        paths = (path for folder in folders for path in sorted(folder.glob("[!.]*.toml")))
-        self._tables = {path: library.read_toml(path) for path in paths}
+    """A team's files are validated as they are read. Ours are by `flows check`, which CI runs."""
 
-    def validate(self) -> None:
-        for path, data in self._tables.items():
-            _validate(path, data)
+    def __init__(self, *, validate_ours: bool = False) -> None:
+        self._tables: dict[Path, dict[str, Any]] = {}
+        for folder in filter(None, (library.FLOWS, library.current().team)):
+            for path in sorted(folder.glob("[!.]*.toml")):
+                self._tables[path] = library.read_toml(path)
+                if validate_ours or folder != library.FLOWS:
+                    _validate(path, self._tables[path])
 
     def flows(self) -> dict[str, Flow]:
         merged: dict[str, dict[str, Any]] = {}
@@ -51,12 +52,12 @@ def _validate(path: Path, data: dict[str, Any]) -> None:
     from pydantic import ValidationError
 
     if not re.fullmatch(r"[a-z0-9-]+", path.stem):
-        raise Problem("flows.bad-name", Exit.USAGE, path=path)
+        raise Problem(Error.BAD_NAME, path=path)
     try:
         # As JSON, since strict pydantic wants instances of a dataclass from Python, not tables.
         flow_format().validate_json(json.dumps(data))
     except (TypeError, RecursionError):  # a TOML date, or tables nested past all reason
-        raise Problem("flows.invalid", Exit.USAGE, path=path, reasons=t("flows.schema.other")) from None
+        raise Problem(Error.INVALID, path=path, reasons=t("flows.schema.other")) from None
     except ValidationError as error:
         lines = []
         for each in error.errors()[:_MAX_REASONS]:
@@ -64,4 +65,4 @@ def _validate(path: Path, data: dict[str, Any]) -> None:
             place = [*each["loc"][:2], *each["loc"][3:]]
             reason = find(f"flows.schema.{each['type']}") or t("flows.schema.other")
             lines.append(f"{'.'.join(map(str, place))}: {reason}")
-        raise Problem("flows.invalid", Exit.USAGE, path=path, reasons="\n".join(lines)) from None
+        raise Problem(Error.INVALID, path=path, reasons="\n".join(lines)) from None

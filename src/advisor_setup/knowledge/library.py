@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from advisor_setup.errors import Exit, Problem
+from advisor_setup.errors import Error, Problem
 
 FALLBACK_LANGUAGE = "en"
 MAX_FILE_BYTES = 1_000_000
@@ -59,16 +59,16 @@ def language_of(env: Mapping[str, str]) -> str:
 def read_text(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
-            raise Problem("errors.file-too-large", Exit.USAGE, path=path, megabytes=MAX_FILE_BYTES // 10**6)
+            raise Problem(Error.FILE_TOO_LARGE, path=path, megabytes=MAX_FILE_BYTES // 10**6)
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
-        raise Problem("errors.not-utf8", Exit.USAGE, path=path) from None
+        raise Problem(Error.NOT_UTF8, path=path) from None
     except OSError as error:
-        raise Problem("errors.unreadable", Exit.USAGE, path=path, reason=error.strerror) from None
+        raise Problem(Error.UNREADABLE, path=path, reason=error.strerror) from None
 
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(read_text(path))
     except (ValueError, RecursionError) as error:
-        raise Problem("errors.bad-toml", Exit.USAGE, path=path, reason=error) from None
+        raise Problem(Error.BAD_TOML, path=path, reason=error) from None

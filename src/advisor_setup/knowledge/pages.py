@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from advisor_setup.errors import Problem
+from advisor_setup.errors import Error, Problem
 from advisor_setup.knowledge import library
 from advisor_setup.knowledge.text import PLACEHOLDER, fill
 
@@ -43,7 +43,7 @@ def load_page(page_id: str) -> Page:
     """The page in the current language, with the catalog's values filled in."""
     path = page_files(library.current()).get(page_id)
     if path is None:
-        raise Problem("docs.no-page", page=page_id)
+        raise Problem(Error.NO_PAGE, page=page_id)
     markdown = library.read_text(path)
     if PLACEHOLDER.search(markdown):
         from advisor_setup.knowledge.page_values import page_values

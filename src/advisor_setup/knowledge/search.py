@@ -11,9 +11,9 @@ from itertools import pairwise
 from math import log1p
 from typing import NamedTuple
 
-from advisor_setup.errors import Exit, Problem
+from advisor_setup.errors import Error, Problem
 from advisor_setup.knowledge import library
-from advisor_setup.knowledge.corpus import Entry, load_corpus
+from advisor_setup.knowledge.corpus import PageTerms, load_corpus
 from advisor_setup.knowledge.pages import page_ids
 from advisor_setup.knowledge.vocabulary import Phrase, Vocabulary, fold, phrases
 
@@ -47,7 +47,7 @@ class _Question(NamedTuple):
 def search(query: str) -> list[str]:
     """Page ids, best first. Empty when nothing fits."""
     if len(query.encode(errors="replace")) > MAX_QUERY_BYTES:
-        raise Problem("docs.too-long", Exit.USAGE, megabytes=MAX_QUERY_BYTES // 10**6)
+        raise Problem(Error.TOO_LONG, megabytes=MAX_QUERY_BYTES // 10**6)
     if query.strip() in page_ids():
         return [query.strip()]
     vocabulary, entries, errors, clues = load_corpus(library.current())
@@ -84,7 +84,7 @@ def _terms(question: _Question, vocabulary: Vocabulary) -> dict[Term, float]:
     }
 
 
-def _score_wording(weights: Mapping[Term, float], entries: Mapping[str, Entry]) -> dict[str, float]:
+def _score_wording(weights: Mapping[Term, float], entries: Mapping[str, PageTerms]) -> dict[str, float]:
     terms_of: dict[Phrase, list[Term]] = {}
     for term in weights:
         for phrase in term:

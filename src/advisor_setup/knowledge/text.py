@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
+from advisor_setup.errors import Problem
 from advisor_setup.knowledge import library
 
 PLACEHOLDER = re.compile(r"\{([a-z][a-z0-9_-]*)\}")
@@ -56,3 +57,7 @@ def number(value: float, decimals: int = 0) -> str:
 def dollars(amount: float) -> str:
     """Cents, or more digits when cents would show a real cost as zero."""
     return t("common.dollars", amount=number(amount, 4 if 0 < amount < 0.01 else 2))
+
+
+def explain(problem: Problem) -> str:
+    return t(problem.error.text_key, **problem.params)

@@ -33,11 +33,18 @@ def phrases(stems: Sequence[str]) -> Iterator[Phrase]:
     return chain(zip(stems), pairwise(stems), zip(stems, stems[1:], stems[2:], strict=False))
 
 
+def _stemmer(language: str) -> Any:
+    try:
+        return Stemmer(language, 0)
+    except KeyError:  # Snowball has no rules for it.
+        return Stemmer("en", 0)
+
+
 class Vocabulary:
     """Every word that we know, with its stem, and the word lists of each language's words.toml."""
 
     def __init__(self, lists: Mapping[str, Mapping[str, Any]]) -> None:
-        self._stemmers = {language: Stemmer(language, 0) for language in lists}
+        self._stemmers = {language: _stemmer(language) for language in lists}
         self._stems: dict[str, str] = {}
         self.ignored: set[str] = set()
         self.subject: set[Phrase] = set()
@@ -86,4 +93,8 @@ class Vocabulary:
     def _listed(self, listed: str, language: str) -> list[Phrase]:
         entries = fold(listed.replace(",", "\n"))
         self.learn(entries.split(), language)
-        return [tuple(map(self._stems.__getitem__, entry.split())) for entry in entries.split("\n") if entry]
+        return [
+            tuple(map(self._stems.__getitem__, entry.split()))
+            for entry in entries.split("\n")
+            if entry.strip()
+        ]

@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from advisor_setup.rules.snapshot import EDITABLE_SCOPES, SCOPES, KeyPath, Layer, Setting, Snapshot
+from advisor_setup.rules.snapshot import EDITABLE_SCOPES, SCOPES, KeyPath, Layer, Scope, Setting, Snapshot
 
 
 class Change(NamedTuple):
-    scope: str
+    scope: Scope
     path: Path
     keys: KeyPath
     value: str | None
@@ -17,7 +17,7 @@ class Change(NamedTuple):
 
 
 class NewFile(NamedTuple):
-    scope: str
+    scope: Scope
     path: Path
     text: str
 
@@ -36,7 +36,7 @@ def after(snapshot: Snapshot, changes: Iterable[Change | NewFile]) -> Snapshot:
         if all(layer.path != change.path for layer in layers):
             layers.append(Layer(change.scope, change.path, {}))
         layers = [
-            layer._replace(values=_with(layer.values, change.keys, change.value))
+            layer._replace(values=with_value(layer.values, change.keys, change.value))
             if layer.path == change.path
             else layer
             for layer in layers
@@ -44,10 +44,10 @@ def after(snapshot: Snapshot, changes: Iterable[Change | NewFile]) -> Snapshot:
     return replace(snapshot, layers=sorted(layers, key=lambda layer: SCOPES.index(layer.scope)))
 
 
-def _with(values: object, keys: KeyPath, value: str | None) -> dict[str, Any]:
+def with_value(values: object, keys: KeyPath, value: str | None) -> dict[str, Any]:
     table = dict(values) if isinstance(values, Mapping) else {}
     if keys[1:]:
-        table[keys[0]] = _with(table.get(keys[0]), keys[1:], value)
+        table[keys[0]] = with_value(table.get(keys[0]), keys[1:], value)
     elif value is None:
         table.pop(keys[0], None)
     else:

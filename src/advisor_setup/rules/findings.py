@@ -1,57 +1,75 @@
 """Every condition that a diagnosis can report. One id joins its rule, text, page and JSON."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from advisor_setup.rules.changes import Change
 from advisor_setup.rules.snapshot import Setting, Source
 
+Severity = Literal["blocker", "warning", "note"]
+Reset = Literal["restart", "conversation", "clear"]
+"""What a running session needs after a fix, strongest first."""
+Obstacle = Literal["provider", "policy", "allowlist", "retired", "no-flag", "no-pair", "none"]
+"""What makes the walkthrough recommend something else, strongest first."""
+
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+
 
 class Kind(NamedTuple):
-    severity: str
+    severity: Severity
     page: str
-    reset: str | None = None
-    """What a running session needs after the fix: `clear`, `conversation` or `restart`."""
+    reset: Reset | None = None
+    in_line: bool = False
+    """It is in a part of the launch line that the client is never shown."""
+    general: bool = False
+    """It matters to someone who wants no advisor."""
+    caveat: bool = False
+    """It limits what we can see, so the walkthrough shows it first."""
+    needs_flag: bool = False
+    """The client's opt-in lifts it."""
+    obstacle: Obstacle = "none"
 
 
 KINDS = {
     # The client does not start.
-    "bad-cli-option": Kind("blocker", "subagents-flag-myth"),
-    "bad-agents-json": Kind("blocker", "subagents-flag-myth"),
-    "bad-settings-argument": Kind("blocker", "settings-invalid-json"),
-    "managed-settings-unparsable": Kind("blocker", "settings-invalid-json", "restart"),
-    "state-file-corrupt": Kind("blocker", "settings-invalid-json", "restart"),
-    "not-logged-in": Kind("blocker", "gateway-connection"),
-    "client-missing": Kind("blocker", "client-too-old"),
+    "bad-cli-option": Kind("blocker", "subagents-flag-myth", in_line=True),
+    "bad-agents-json": Kind("blocker", "subagents-flag-myth", in_line=True),
+    "bad-settings-argument": Kind("blocker", "settings-invalid-json", in_line=True),
+    "managed-settings-unparsable": Kind("blocker", "settings-invalid-json", "restart", general=True),
+    "state-file-corrupt": Kind("blocker", "settings-invalid-json", "restart", general=True),
+    "not-logged-in": Kind("blocker", "gateway-connection", general=True),
+    "client-missing": Kind("blocker", "client-too-old", general=True, caveat=True),
     # The feature is off.
     "client-too-old": Kind("blocker", "client-too-old", "restart"),
     "advisor-disabled": Kind("blocker", "feature-switched-off", "restart"),
     "betas-disabled": Kind("blocker", "feature-switched-off", "restart"),
-    "third-party-provider": Kind("blocker", "cloud-provider-unsupported", "restart"),
-    "feature-flags-disabled": Kind("blocker", "feature-switched-off", "restart"),
-    "rollout-flag-off": Kind("blocker", "advisor-retired", "restart"),
-    "rollout-flag-missing": Kind("blocker", "feature-switched-off", "restart"),
+    "third-party-provider": Kind("blocker", "cloud-provider-unsupported", "restart", obstacle="provider"),
+    "feature-flags-disabled": Kind("blocker", "feature-switched-off", "restart", needs_flag=True),
+    "rollout-flag-off": Kind("blocker", "advisor-retired", "restart", needs_flag=True, obstacle="retired"),
+    "rollout-flag-missing": Kind(
+        "blocker", "feature-switched-off", "restart", needs_flag=True, obstacle="no-flag"
+    ),
     # No advisor is chosen.
     "dash-typo": Kind("blocker", "enable-advisor"),
-    "settings-file-dropped": Kind("blocker", "settings-invalid-json", "restart"),
+    "settings-file-dropped": Kind("blocker", "settings-invalid-json", "restart", general=True, caveat=True),
     "no-advisor-configured": Kind("blocker", "enable-advisor", "conversation"),
     "advisor-cleared": Kind("blocker", "settings-precedence", "conversation"),
     # The pair is refused.
     "main-model-unsupported": Kind("blocker", "model-pairs", "restart"),
     "advisor-model-invalid": Kind("blocker", "model-pairs", "clear"),
     "advisor-weaker-than-main": Kind("blocker", "pair-refused", "clear"),
-    "advisor-not-allowed": Kind("blocker", "org-allowlist", "clear"),
+    "advisor-not-allowed": Kind("blocker", "org-allowlist", "clear", obstacle="allowlist"),
     "cause-not-known": Kind("blocker", "no-advising", "restart"),
     # It may work, but not as the user thinks.
-    "source-unreadable": Kind("warning", "settings-precedence"),
+    "source-unreadable": Kind("warning", "settings-precedence", caveat=True),
     "misplaced-setting": Kind("warning", "settings-precedence"),
     "choice-overridden": Kind("warning", "settings-precedence"),
     "opt-in-ignored-in-project": Kind("warning", "advisor-retired"),
     "experimental-opt-in": Kind("warning", "model-pairs"),
     "flag-never-fetched": Kind("warning", "feature-switched-off"),
-    "base-url-ends-in-v1": Kind("warning", "gateway-connection", "restart"),
+    "base-url-ends-in-v1": Kind("warning", "gateway-connection", "restart", general=True),
     "client-has-bugs": Kind("warning", "client-too-old"),
-    "main-model-replaced": Kind("warning", "org-allowlist"),
+    "main-model-replaced": Kind("warning", "org-allowlist", general=True, obstacle="allowlist"),
     "same-model-advisor": Kind("warning", "same-model-advisor"),
     "pair-breaks-in-plan-mode": Kind("warning", "pair-refused"),
     "saved-advisor-stays-on": Kind("warning", "turn-off"),
@@ -59,8 +77,6 @@ KINDS = {
     "fable-consent": Kind("note", "fable-access"),
     "catalog-outdated": Kind("note", "model-pairs"),
 }
-SEVERITIES = ("blocker", "warning", "note")
-RESETS = ("restart", "conversation", "clear")
 
 
 class Repair(NamedTuple):
@@ -71,7 +87,7 @@ class Repair(NamedTuple):
 
 class Finding(NamedTuple):
     id: str
-    severity: str
+    severity: Severity
     params: Mapping[str, Any]
     key: str | None = None
     source: Source | None = None
@@ -83,8 +99,13 @@ class Finding(NamedTuple):
     """An uncertain finding makes the verdict unknown, where a certain blocker makes it off."""
 
     @property
-    def page(self) -> str:
-        return KINDS[self.id].page
+    def kind(self) -> Kind:
+        return KINDS[self.id]
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """What stays the same when an edit moves its line."""
+        return self.id, self.key, self.source and self.source.path
 
     @property
     def blocks(self) -> bool:
@@ -103,6 +124,6 @@ def repaired(found: Finding, change: Change | None, *, safe: bool) -> Finding:
     return found._replace(repair=Repair(change, safe and change.scope != "project")) if change else found
 
 
-def strongest_reset(findings: Sequence[Finding]) -> str | None:
-    needed = {KINDS[found.id].reset for found in findings}
-    return next((reset for reset in RESETS if reset in needed), None)
+def strongest_reset(findings: Sequence[Finding]) -> Reset | None:
+    needed = {found.kind.reset for found in findings}
+    return next((reset for reset in get_args(Reset) if reset in needed), None)

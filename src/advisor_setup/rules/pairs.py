@@ -53,7 +53,7 @@ def resolve(snapshot: Snapshot, name: str, setting: Setting | None = None) -> Re
     while key in aliases:
         alias, model_id = key, aliases[key]
         key = model_id
-    if alias and (pin := snapshot.variable(var.PINS[alias])):
+    if alias and (pin := snapshot.variable(var.pin_of(alias))):
         model_id = bare(pin.value)
         model_id = aliases[catalog.retired_ids[model_id]] if model_id in catalog.retired_ids else model_id
     renamed = {new: old for each in snapshot.settings("modelOverrides") for old, new in each.value.items()}

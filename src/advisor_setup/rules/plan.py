@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from advisor_setup.rules.agents import agents_json
 from advisor_setup.rules.allowlist import excluded_by
@@ -16,7 +16,14 @@ from advisor_setup.rules.pairs import (
     working_advisor,
     works,
 )
-from advisor_setup.rules.snapshot import Snapshot
+from advisor_setup.rules.snapshot import Scope, Snapshot
+
+Approach = Literal["advisor", "opusplan", "subagent", "model", "none"]
+Reach = Literal["launch", "running", "user", "project", "local"]
+"""Where a choice applies."""
+
+APPROACHES: tuple[Approach, ...] = get_args(Approach)
+REACHES: tuple[Reach, ...] = get_args(Reach)
 
 # Main model and advisor, the one to recommend first.
 _USUAL_PAIRS = (("sonnet", "opus"), ("haiku", "opus"), ("sonnet", "fable"), ("opus", "fable"))
@@ -76,7 +83,7 @@ def model_options(values: dict[str, str]) -> list[str]:
     return [word for key, value in values.items() for word in (_WAYS[key][0], value)]
 
 
-def model_plan(snapshot: Snapshot, scope: str, values: dict[str, str]) -> Plan:
+def model_plan(snapshot: Snapshot, scope: Reach, values: dict[str, str]) -> Plan:
     """`values` holds `model`, `advisorModel`, both or neither."""
     if scope == "launch":
         return Plan(["claude", *model_options(values)])
@@ -86,12 +93,12 @@ def model_plan(snapshot: Snapshot, scope: str, values: dict[str, str]) -> Plan:
     return Plan(["claude"], changes=changes)
 
 
-def agent_plan(snapshot: Snapshot, scope: str, agent: Agent) -> Plan:
+def agent_plan(snapshot: Snapshot, reach: Reach, agent: Agent) -> Plan:
     """For a launch, or saved. Agents have no local scope, so that one is the project's."""
-    if scope == "launch":
+    if reach == "launch":
         fields = {"description": agent.description, "prompt": agent.prompt, "model": agent.model}
         return Plan(["claude", "--agents", agents_json({agent.name: {**fields, "tools": _READ_ONLY_TOOLS}})])
-    scope = "user" if scope == "user" else "project"
+    scope: Scope = "user" if reach == "user" else "project"
     front_matter = [
         f"name: {agent.name}",
         f"description: {json.dumps(agent.description, ensure_ascii=False)}",

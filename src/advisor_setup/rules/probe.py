@@ -6,13 +6,14 @@ to that field, and it objects before it generates anything. Later requests each 
 
 import re
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from advisor_setup.rules.echoes import unescape
-from advisor_setup.rules.replies import Message, Reply
+from advisor_setup.rules.outcomes import ANSWERED, REFUSED_PAIR
+from advisor_setup.rules.replies import Reply, Turn
 from advisor_setup.rules.variables import doubles_path
 
-VERDICTS = (
+RouteVerdict = Literal[
     "passes",
     "rejects-tool",
     "drops-header",
@@ -25,8 +26,9 @@ VERDICTS = (
     "bad-base-url",
     "unreachable",
     "inconclusive",
-)
-NOT_PROBED = "not-probed"
+    "not-probed",
+]
+RequestKind = Literal["tool", "plain", "beta", "unknown-beta", "live"]
 
 TOOL_TYPE = "advisor_20260301"
 BETA = "advisor-tool-2026-03-01"
@@ -50,7 +52,6 @@ _FLAT_OBJECT = re.compile(r"\{[^{}]*\}")
 _BODY_START = re.compile(r"""["']model["']\s*:\s*["'][^"']*["']\s*,\s*["']messages["']""")
 _MODEL_FIELD = r"tools[.\[]\d+\]?(?:\.\w+)?\.model\b.{0,80}?"
 _UNKNOWN_FIELD = re.compile(r"extra (input|field)s|(unknown|unrecognized) (field|param|key|prop)", re.I)
-_BAD_PAIR = re.compile(r"cannot be used as an advisor", re.I)
 _ABOUT_TOOL = re.compile(
     r"input tag|unknown variant|\btools[.\[]\d|tool[ _]type|(server|unsupported|unknown|invalid)[ _-]tool",
     re.I,
@@ -67,8 +68,7 @@ _ABOUT_KEY = re.compile(
 
 
 class Request(NamedTuple):
-    kind: str
-    """`tool`, `plain`, `beta`, `unknown-beta` or `live`."""
+    kind: RequestKind
     model: str
     beta: str | None = None
     advisor: str | None = None
@@ -84,7 +84,7 @@ class Request(NamedTuple):
 
 
 class Conclusion(NamedTuple):
-    verdict: str
+    verdict: RouteVerdict
     reason: str
     """Finer than the verdict. It names the text that explains it."""
 
@@ -141,17 +141,17 @@ class Probe:
             return Conclusion("client-tool", "client-tool")
         return Conclusion("inconclusive", "no-result" if message.block("server_tool_use") else "not-called")
 
-    def _ask(self, kind: str, beta: str | None = None, advisor: str | None = None) -> Reply:
+    def _ask(self, kind: RequestKind, beta: str | None = None, advisor: str | None = None) -> Reply:
         request = Request(kind, self._model, beta, advisor)
         reply = self._send(request)
         self.exchanges.append((request, reply))
         return reply
 
-    def _accepted(self, message: Message) -> Conclusion:
+    def _accepted(self, message: Turn) -> Conclusion:
         """The route answered a request that names an impossible advisor."""
         if message.error_code == "model_not_found":
             return Conclusion("passes", "passes")
-        if message.outcome in ("reviewed", "declined"):
+        if message.outcome in ANSWERED:
             return Conclusion("emulates", "emulates")
         if message.block("tool_use"):
             return Conclusion("client-tool", "client-tool")
@@ -239,4 +239,4 @@ def _said(reply: Reply) -> str:
 def _judges_advisor(said: str, advisor: str) -> bool:
     """Whether an error comes from a server that read the tool's `model` as an advisor."""
     names_field = re.search(_MODEL_FIELD + re.escape(advisor), said) and not _UNKNOWN_FIELD.search(said)
-    return bool(names_field or _BAD_PAIR.search(said))
+    return bool(names_field or re.search(REFUSED_PAIR, said, re.I))

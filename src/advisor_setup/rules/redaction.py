@@ -22,6 +22,11 @@ def inert(text: str) -> str:
     return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
+def safe(text: str) -> str:
+    """What every output goes through."""
+    return inert(scrub(text))
+
+
 def public_url(url: str) -> str:
     """A URL without the parts that can hold a credential: user, password, query, token-like segments."""
     scheme, rest = url.split("://", 1) if "://" in url else ("", url)

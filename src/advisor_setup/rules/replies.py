@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from advisor_setup.rules.outcomes import ADVISOR_PASS, RESULT_BLOCK, Outcome, outcome_of
 from advisor_setup.rules.prices import Tokens
 
 Json = Mapping[str, Any]
@@ -10,7 +11,7 @@ Json = Mapping[str, Any]
 _COUNTS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 
 
-class Message(NamedTuple):
+class Turn(NamedTuple):
     """One turn of the Messages API."""
 
     blocks: Sequence[Json]
@@ -30,23 +31,20 @@ class Message(NamedTuple):
     @property
     def advisor_usage(self) -> list[Tokens]:
         iterations = _objects(self.usage.get("iterations"))
-        return [_tokens(each) for each in iterations if each.get("type") == "advisor_message"]
+        return [_tokens(each) for each in iterations if each.get("type") == ADVISOR_PASS]
 
     @property
-    def outcome(self) -> str | None:
-        """How the consultation ended, or None without a result block."""
-        match self.block("advisor_tool_result"):
-            case {"content": {"type": "advisor_tool_result_error"}}:
-                return "unavailable"
-            case {"content": {"stop_reason": "refusal"}}:
-                return "declined"
-            case {"content": {"type": "advisor_result" | "advisor_redacted_result"}}:
-                return "reviewed"
+    def outcome(self) -> Outcome | None:
+        """How the consultation ended, or None without a result block that we know."""
+        match self.block(RESULT_BLOCK):
+            case {"content": dict(content)}:
+                outcome = outcome_of(content.get("type"), content.get("stop_reason"))
+                return None if outcome == "unknown" else outcome
         return None
 
     @property
     def error_code(self) -> str | None:
-        match self.block("advisor_tool_result"):
+        match self.block(RESULT_BLOCK):
             case {"content": {"error_code": str(code)}}:
                 return code
         return None
@@ -57,23 +55,23 @@ class Reply(NamedTuple):
     """0 when no answer began."""
     text: str = ""
     """The body, a redirect's target, or the cause of `failure`. It may hold secrets."""
-    message: Message | None = None
+    message: Turn | None = None
     streamed: bool = False
     failure: str | None = None
     """Why no whole answer came: `connect`, `tls`, `proxy`, `stalled`, `too-large` or `cut`."""
     request_id: str | None = None
 
 
-def whole_message(body: object) -> Message | None:
+def whole_message(body: object) -> Turn | None:
     match body:
         case {"content": list(blocks), "usage": dict(usage)}:
-            return Message(_objects(blocks), usage)
+            return Turn(_objects(blocks), usage)
         case {"content": list(blocks)}:
-            return Message(_objects(blocks), {})
+            return Turn(_objects(blocks), {})
     return None
 
 
-def streamed_message(events: Iterable[object]) -> Message | None:
+def streamed_message(events: Iterable[object]) -> Turn | None:
     """None unless the stream reaches its end without an error."""
     blocks: list[Json] = []
     usage: dict[str, Any] = {}
@@ -86,7 +84,7 @@ def streamed_message(events: Iterable[object]) -> Message | None:
             case {"delta": {"type": "text_delta", "text": str(text)}}:
                 blocks.append({"type": "text", "text": text})
             case {"type": "message_stop"}:
-                return Message(blocks, usage)
+                return Turn(blocks, usage)
             case {"type": "error"}:
                 break
     return None

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from packaging.version import Version
 
@@ -15,16 +15,22 @@ from advisor_setup.rules.launch import Launch, parse_launch
 from advisor_setup.rules.redaction import public_url
 
 KeyPath = tuple[str, ...]
+Scope = Literal["shell", "state", "user", "project", "local", "args", "managed"]
+"""Weakest first."""
+Credential = Literal[
+    "cloud", "auth-token", "api-key", "key-helper", "oauth-token", "stored-key", "login", "none"
+]
+Billing = Literal["subscription", "api", "cloud", "unknown"]
 
 FLAG = ("cachedGrowthBookFeatures", "tengu_sage_compass2")
 FIRST_PARTY_URL = "https://api.anthropic.com"
-SCOPES = ("shell", "state", "user", "project", "local", "args", "managed")  # weakest first
-PROJECT_SCOPES = ("project", "local")
-EDITABLE_SCOPES = ("user", *PROJECT_SCOPES)
+SCOPES: tuple[Scope, ...] = get_args(Scope)
+PROJECT_SCOPES: tuple[Scope, ...] = ("project", "local")
+EDITABLE_SCOPES: tuple[Scope, ...] = ("user", *PROJECT_SCOPES)
 
 
 class Source(NamedTuple):
-    scope: str
+    scope: Scope
     path: Path | None = None
     line: int | None = None
 
@@ -46,7 +52,7 @@ class Fault(NamedTuple):
 class Layer(NamedTuple):
     """One place that holds settings."""
 
-    scope: str
+    scope: Scope
     path: Path | None
     values: Mapping[str, Any]
     locate: Callable[[KeyPath], Source] | None = None
@@ -87,7 +93,7 @@ class Snapshot:
     """Every layer, weakest first, including those that the client will not load."""
     state: Layer
     config_dir: Path
-    targets: Mapping[str, Path]
+    targets: Mapping[Scope, Path]
     """The settings file of each editable scope."""
     project_root: Path
     trusted: bool
@@ -153,8 +159,8 @@ class Snapshot:
         return replace(self, layers=[layer for layer in self.layers if layer.scope not in PROJECT_SCOPES])
 
     @property
-    def flag(self) -> str:
-        """The cached rollout flag: `on`, `off` or `missing`."""
+    def flag(self) -> Literal["on", "off", "missing"]:
+        """The cached rollout flag."""
         value: Any = self.state.values
         for key in (*FLAG, "enabled"):
             value = value.get(key) if isinstance(value, Mapping) else None
@@ -172,10 +178,10 @@ class Snapshot:
         return url if url and public_url(url.value).rstrip("/") != FIRST_PARTY_URL else None
 
     @property
-    def credential(self) -> str:
+    def credential(self) -> Credential:
         """The kind of credential that the client picks."""
         helper = self.setting("apiKeyHelper")
-        candidates = {
+        candidates: dict[Credential, object] = {
             "cloud": self.provider,
             "auth-token": self.variable(var.AUTH_TOKEN),
             "api-key": self.variable(var.API_KEY),
@@ -187,8 +193,13 @@ class Snapshot:
         return next((kind for kind, present in candidates.items() if present), "none")
 
     @property
-    def billing(self) -> str | None:
-        kinds = {"cloud": "cloud", "oauth-token": "subscription", "login": "subscription", "none": None}
+    def billing(self) -> Billing:
+        kinds: dict[Credential, Billing] = {
+            "cloud": "cloud",
+            "oauth-token": "subscription",
+            "login": "subscription",
+            "none": "unknown",
+        }
         return kinds.get(self.credential, "api")
 
 

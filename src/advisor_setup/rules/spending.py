@@ -13,7 +13,7 @@ from advisor_setup.rules.verdict import Consultation
 # Every time zone's midnight falls on a quarter of an hour.
 _QUARTER_HOUR = 900
 
-Reply = tuple[str, float, str, int, float | None, str | None]
+Charge = tuple[str, float, str, int, float | None, str | None]
 """Id, time, model, tokens, USD, and the session that a fork copied it from.
 
 A plain tuple, since a history has hundreds of thousands and they travel between processes.
@@ -33,7 +33,7 @@ class Bill(NamedTuple):
 
     project: str
     session: str
-    replies: Sequence[Reply]
+    replies: Sequence[Charge]
     consultations: Sequence[Consultation]
     copied: dict[str, str]
     """For each consultation that a fork copied, the session that made it."""

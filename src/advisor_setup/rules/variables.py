@@ -17,7 +17,14 @@ OPT_INS = (OPT_IN, EXPERIMENTAL)
 # These two stop flag fetching with any value but "", even "0" and "false".
 PRIVACY_ANY_VALUE = ("DISABLE_TELEMETRY", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC")
 PRIVACY = (*PRIVACY_ANY_VALUE, "DO_NOT_TRACK", "DISABLE_GROWTHBOOK", DISABLE_FLAGS)
-PINS = {alias: f"ANTHROPIC_DEFAULT_{alias.upper()}_MODEL" for alias in ("haiku", "sonnet", "opus", "fable")}
+
+
+def pin_of(alias: str) -> str:
+    """The variable that redefines an alias."""
+    return f"ANTHROPIC_DEFAULT_{alias.upper()}_MODEL"
+
+
+PINS = {alias: pin_of(alias) for alias in ("haiku", "sonnet", "opus", "fable")}
 
 _DECISIVE = {DISABLE_ADVISOR, DISABLE_BETAS, MODEL, DEFAULT_MODEL, *OPT_INS, *PRIVACY, *PINS.values()}
 

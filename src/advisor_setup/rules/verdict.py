@@ -1,38 +1,46 @@
 """Was the advisor consulted? The verdict on what a session's transcripts hold."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
+from advisor_setup.rules.outcomes import ANSWERED, Outcome, Refusal
 from advisor_setup.rules.prices import Tokens
 
-OUTCOMES = ("reviewed", "declined", "unavailable", "no-result")
-# Strongest first: a verdict is the first that holds.
-VERDICTS = (*OUTCOMES, "unknown", "request-failed", "dropped", "not-called", "not-attached", "no-session")
-ANSWERED = ("reviewed", "declined")
+Verdict = Literal[
+    "reviewed",
+    "declined",
+    "unavailable",
+    "no-result",
+    "unknown",
+    "request-failed",
+    "dropped",
+    "not-called",
+    "not-attached",
+    "no-session",
+    "stopped",
+]
+"""Strongest first: a verdict is the first that holds."""
+History = Literal["none", "quiet", "reviewed", "repeated-error", "dropped", "request-failed", "client-tool"]
+Ending = Literal["done", "cap", "turns", "timeout", "failed"]
+"""Of a run that we started."""
+Remark = Literal["cut-short", "encrypted", "empty"]
+
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 # The advisor can be the cause of these statuses; it is not the cause of a bad key or a rate limit.
 REFUSAL_STATUSES = (400, 422)
-
-_REFUSALS = {
-    "rejects-tool": re.compile(r"Input tag \W{0,3}advisor_\d+"),
-    "rejects-header": re.compile(r"Unexpected value.{0,200}advisor-tool-"),
-    "pair": re.compile(r"cannot be used as an advisor|does not support the advisor|tools\.\d+\.model:"),
-}
 
 
 class Consultation(NamedTuple):
     id: str
     time: float
-    outcome: str
-    """One of `OUTCOMES`, or `unknown` for a kind of result that we do not know."""
+    outcome: Outcome
     model: str | None = None
     subagent: bool = False
     error_code: str | None = None
     wait: float | None = None
-    remark: str | None = None
-    """`encrypted`, `cut-short` or `empty`."""
+    remark: Remark | None = None
     advice: str = ""
     tokens: Tokens | None = None
     usd: float | None = None
@@ -59,8 +67,9 @@ class Event(NamedTuple):
     ]
     """A `request` declares the advisor tool, perhaps dormant; a `bare-request` does not."""
     subject: str = ""
-    """The advisor that is offered, who made a request, or a failure's cause."""
+    """The advisor that is offered, or who made a request."""
     status: int | None = None
+    refusal: Refusal | None = None
 
 
 class Evidence(NamedTuple):
@@ -71,7 +80,7 @@ class Evidence(NamedTuple):
 
 
 class Judgement(NamedTuple):
-    verdict: str
+    verdict: Verdict
     consultations: Sequence[Consultation] = ()
     time: float = 0
     """Of the last thing that happened."""
@@ -83,11 +92,6 @@ class Judgement(NamedTuple):
     turned_off: bool = False
     turn_ended: bool = False
 
-    @property
-    def error_code(self) -> str:
-        codes = [each.error_code for each in self.consultations if each.error_code]
-        return codes[-1] if codes and self.verdict == "unavailable" else ""
-
 
 def judge(evidence: Evidence, since: float = 0) -> Judgement:
     """Events before `since` still say whether the advisor is attached, but count for nothing else."""
@@ -98,7 +102,7 @@ def judge(evidence: Evidence, since: float = 0) -> Judgement:
     dropped = [event for event, _ in takewhile(lambda step: step[1] == "dropped", reversed(steps))]
     drop = dropped[-1] if dropped else None
     failure = replies[-1][0] if replies and replies[-1][0].kind == "failure" else None
-    holds = {
+    holds: dict[Verdict, bool] = {
         **{each.outcome: True for each in calls},
         "request-failed": failure is not None,
         "dropped": drop is not None,
@@ -146,13 +150,8 @@ def _states(events: Sequence[Event]) -> Iterator[tuple[Event, str]]:
         yield event, state
 
 
-def refusal_cause(text: str) -> str:
-    """Why the advisor was refused, by an error's words: `rejects-tool`, `rejects-header`, `pair` or ""."""
-    return next((cause for cause, pattern in _REFUSALS.items() if pattern.search(text)), "")
-
-
 class Pattern(NamedTuple):
-    name: str
+    name: History
     time: float = 0
     error_code: str = ""
     times: int = 1
@@ -173,7 +172,7 @@ def recent_pattern(judgements: Sequence[Judgement]) -> Pattern:
     carried = max((each.time for each in judgements if each.verdict == "not-called"), default=0)
     for each in judgements:
         rejected = each.failure if each.failure and each.failure.status in REFUSAL_STATUSES else None
-        refusals = {"dropped": each.drop, "request-failed": rejected}
+        refusals: dict[History, Event | None] = {"dropped": each.drop, "request-failed": rejected}
         # A later session that kept its advisor shows that a refusal is over.
         signs += [
             Pattern(name, event.time) for name, event in refusals.items() if event and event.time >= carried

@@ -13,7 +13,7 @@ from advisor_setup.knowledge.pages import Page
 from advisor_setup.knowledge.search import search
 from advisor_setup.knowledge.text import t
 from advisor_setup.knowledge.vocabulary import fold
-from advisor_setup.ui.screen import safe
+from advisor_setup.rules.redaction import safe
 
 _STEPS = {"up": -1, "down": 1, "pageup": -10, "pagedown": 10}
 

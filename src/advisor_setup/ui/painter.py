@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.text import Text
 
 from advisor_setup.blocks import Block, Copyable, Diff, Fields, Gap, Heading, Line, Table
-from advisor_setup.ui.screen import safe
+from advisor_setup.rules.redaction import safe
 
 MAX_WIDTH = 100
 

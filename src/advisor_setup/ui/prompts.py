@@ -10,7 +10,8 @@ from prompt_toolkit.output import create_output
 
 from advisor_setup.blocks import Choice, Fields, Line
 from advisor_setup.knowledge.text import t
-from advisor_setup.ui.screen import Screen, safe
+from advisor_setup.rules.redaction import safe
+from advisor_setup.ui.screen import Screen
 
 BACK = "\0back"
 

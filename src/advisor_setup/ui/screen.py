@@ -7,14 +7,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from advisor_setup.blocks import Block
-from advisor_setup.rules.redaction import inert, scrub
+from advisor_setup.rules.redaction import safe, scrub
 
 if TYPE_CHECKING:
     from advisor_setup.ui.painter import Painter
-
-
-def safe(text: str) -> str:
-    return inert(scrub(text))
 
 
 class Screen:
@@ -31,7 +27,7 @@ class Screen:
         """Text for a file or a pipe. This path does not load rich."""
         print(safe(text), flush=True)
 
-    def json(self, data: Mapping[str, Any]) -> None:
+    def json(self, data: Mapping[str, object]) -> None:
         import json
 
         print(json.dumps(_scrubbed(data), indent=2), flush=True)

@@ -7,12 +7,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from ipaddress import ip_address
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
 
 import httpx2
 
-from advisor_setup.errors import Exit, Problem
 from advisor_setup.rules import variables as var
 from advisor_setup.rules.redaction import public_url
 from advisor_setup.rules.snapshot import Snapshot
@@ -30,6 +29,19 @@ _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _HEADER_VALUE = re.compile(r"[\t -~]*")
 # The probe sets these itself.
 _RESERVED_HEADERS = ("anthropic-beta", "content-length", "transfer-encoding")
+
+
+Hindrance = Literal[
+    "no-gateway", "unloaded", "untrusted", "cloud", "login", "no-credential", "malformed",
+    "bad-header", "bad-proxy", "bad-ca", "bad-certificate",
+]  # fmt: skip
+
+
+class NotSent(Exception):
+    """Why the route cannot be tried."""
+
+    def __init__(self, reason: Hindrance, **params: object) -> None:
+        self.reason, self.params = reason, params
 
 
 class Route(NamedTuple):
@@ -81,7 +93,7 @@ def find_route(snapshot: Snapshot, url: httpx2.URL, cwd: Path) -> Route:
     sent = list(_credential_headers(env))
     for variable, name, value in sent:
         if not (_HEADER_NAME.fullmatch(name) and _HEADER_VALUE.fullmatch(value)):
-            raise Problem("gateway.stop.bad-header", Exit.UNKNOWN, variable=variable)
+            raise NotSent("bad-header", variable=variable)
     basic = b64encode(f"{url.username}:{url.password}".encode()).decode()
     headers = {"authorization": f"Basic {basic}"} if url.userinfo else {}
     headers |= {name: value for _, name, value in sent}
@@ -119,7 +131,7 @@ def _proxy(env: Mapping[str, str], url: httpx2.URL) -> httpx2.URL | None:
     value = env[variable]
     if proxy := parse_url(value if "://" in value else f"http://{value}"):
         return proxy
-    raise Problem("gateway.stop.bad-proxy", Exit.UNKNOWN, variable=variable)
+    raise NotSent("bad-proxy", variable=variable)
 
 
 def _tls(env: Mapping[str, str], cwd: Path) -> ssl.SSLContext:
@@ -134,8 +146,7 @@ def _tls(env: Mapping[str, str], cwd: Path) -> ssl.SSLContext:
             # Without a password, even an empty one, OpenSSL would ask for it on the terminal.
             context.load_cert_chain(cwd / env[variable], key, env.get(PASSPHRASE, ""))
     except (OSError, ValueError):
-        problem = "gateway.stop.bad-ca" if variable == EXTRA_CA else "gateway.stop.bad-certificate"
-        raise Problem(problem, Exit.UNKNOWN, variable=variable) from None
+        raise NotSent("bad-ca" if variable == EXTRA_CA else "bad-certificate", variable=variable) from None
     return context
 
 

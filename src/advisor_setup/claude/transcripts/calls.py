@@ -5,15 +5,21 @@ from collections.abc import Sequence
 
 from msgspec import DecodeError
 
-from advisor_setup.claude.transcripts.records import Advice, Block, Iteration, Record, Usage, decode_advice
+from advisor_setup.claude.transcripts.records import (
+    Advice,
+    ContentBlock,
+    Iteration,
+    Record,
+    Usage,
+    decode_advice,
+)
 from advisor_setup.rules import prices
 from advisor_setup.rules.catalog import Catalog
-from advisor_setup.rules.verdict import ANSWERED, Consultation
+from advisor_setup.rules.outcomes import ADVISOR_PASS, ANSWERED, ENCRYPTED, RESULT_BLOCK, outcome_of
+from advisor_setup.rules.verdict import Consultation, Remark
 
 ADVISOR = "advisor"
-ADVISOR_PASS = "advisor_message"
 
-_RESULT = "advisor_tool_result"
 _ORDINARY = frozenset({"text", "thinking", "tool_use"})
 
 
@@ -40,7 +46,7 @@ class Calls:
             if block.type == "server_tool_use" and block.name == ADVISOR and block.id:
                 self._call(block.id, record)
                 self._message_of.setdefault(block.id, message.id)
-            elif block.type == _RESULT and block.tool_use_id:
+            elif block.type == RESULT_BLOCK and block.tool_use_id:
                 self._calls[block.tool_use_id] = _answer(self._call(block.tool_use_id, record), block, record)
                 self._message_of[block.tool_use_id] = message.id
             elif ADVISOR in block.type or block.name == ADVISOR:
@@ -75,25 +81,24 @@ class Calls:
         return self._calls.setdefault(call_id, call)
 
 
-def _answer(call: Consultation, block: Block, record: Record) -> Consultation:
+def _answer(call: Consultation, block: ContentBlock, record: Record) -> Consultation:
     try:
         advice = decode_advice(bytes(block.content).decode(errors="replace"))
     except DecodeError:
         advice = Advice()
     call = call._replace(wait=max(0, record.time - call.time) if call.time else None)
-    if advice.type == f"{_RESULT}_error":
-        return call._replace(outcome="unavailable", error_code=advice.error_code or "unavailable")
-    if advice.type not in ("advisor_result", "advisor_redacted_result"):
-        return call._replace(outcome="unknown")
-    call = call._replace(advice=(advice.text or "").strip())
-    if advice.stop_reason == "refusal":
-        return call._replace(outcome="declined")
-    remarks = {
+    outcome = outcome_of(advice.type, advice.stop_reason)
+    if outcome not in ANSWERED:
+        code = (advice.error_code or "unavailable") if outcome == "unavailable" else None
+        return call._replace(outcome=outcome, error_code=code)
+    call = call._replace(outcome=outcome, advice=(advice.text or "").strip())
+    remarks: dict[Remark, bool] = {
         "cut-short": advice.stop_reason == "max_tokens",
-        "encrypted": advice.type == "advisor_redacted_result",
+        "encrypted": advice.type == ENCRYPTED,
         "empty": not call.advice,
     }
-    return call._replace(outcome="reviewed", remark=next(filter(remarks.get, remarks), None))
+    remark = next((remark for remark, holds in remarks.items() if holds), None)
+    return call._replace(remark=remark) if outcome == "reviewed" else call
 
 
 def _billed(calls: Sequence[Consultation], passes: int) -> Sequence[Consultation]:

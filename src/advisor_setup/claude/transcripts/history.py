@@ -15,7 +15,7 @@ from advisor_setup.claude.transcripts.records import LOCAL_MODEL, Message, Recor
 from advisor_setup.knowledge.catalog import load_catalog
 from advisor_setup.rules import prices
 from advisor_setup.rules.catalog import Catalog
-from advisor_setup.rules.spending import Bill, ClientTotal, Reply
+from advisor_setup.rules.spending import Bill, Charge, ClientTotal
 
 # Below this, starting processes takes longer than they save.
 PARALLEL_BYTES = 100_000_000
@@ -25,7 +25,7 @@ MAX_WORKERS = 3
 _FILES_PER_TASK = 16
 
 
-class Source(NamedTuple):
+class SessionFile(NamedTuple):
     file: File
     project: str
     session: str
@@ -39,26 +39,26 @@ class Reading(NamedTuple):
     skipped: Counter[str]
 
 
-def all_sources(projects: Path, since: float, unreadable: list[str]) -> list[Source]:
+def all_sources(projects: Path, since: float, unreadable: list[str]) -> list[SessionFile]:
     """Oldest first, so that a session is read before the forks that copy it."""
     sources = []
     for project in entries(projects):
         for file in files_under(project.path, unreadable):
             first, *below = file.path[len(project.path) + 1 :].split(os.sep)
             if file.modified >= since:
-                sources.append(Source(file, project.name, os.path.splitext(first)[0], bool(below)))
+                sources.append(SessionFile(file, project.name, os.path.splitext(first)[0], bool(below)))
     return sorted(sources)
 
 
-def session_sources(session: Path, unreadable: list[str]) -> list[Source]:
+def session_sources(session: Path, unreadable: list[str]) -> list[SessionFile]:
     status = session.stat()
     main = File(status.st_mtime, str(session), status.st_size)
     files = [main, *files_under(subagent_folder(session), unreadable)]
-    return [Source(file, session.parent.name, session.stem, file is not main) for file in files]
+    return [SessionFile(file, session.parent.name, session.stem, file is not main) for file in files]
 
 
 @contextmanager
-def readings(sources: Sequence[Source]) -> Iterator[Iterator[Reading]]:
+def readings(sources: Sequence[SessionFile]) -> Iterator[Iterator[Reading]]:
     """In the order given. Enter this before starting a thread, since it may fork."""
     workers = min(os.cpu_count() or 1, MAX_WORKERS)
     if workers == 1 or sum(source.file.size for source in sources) < PARALLEL_BYTES:
@@ -80,10 +80,10 @@ def readings(sources: Sequence[Source]) -> Iterator[Iterator[Reading]]:
         pool.shutdown(cancel_futures=True)
 
 
-def read(source: Source) -> Reading:
+def read(source: SessionFile) -> Reading:
     catalog = load_catalog()
     reader, calls = Reader(Path(source.file.path), usage_only=True), Calls(source.subagent)
-    replies: dict[str, Reply] = {}
+    replies: dict[str, Charge] = {}
     cwd = client_total = None
     for record in reader:
         if record.type == "assistant":
@@ -103,7 +103,7 @@ def read(source: Source) -> Reading:
     return Reading(bill, source.file.size, None if source.subagent else cwd, skipped)
 
 
-def _reply(record: Record, message: Message, catalog: Catalog) -> Reply:
+def _reply(record: Record, message: Message, catalog: Catalog) -> Charge:
     # Some gateways give every reply the same id; the client's own reference tells them apart.
     key = f"{message.id or record.time}{record.request_ref or ''}"
     name, usage = message.model or "", message.usage

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from advisor_setup.claude.machine import Machine
 from advisor_setup.claude.project import project_root
 from advisor_setup.claude.settings import config_dir
-from advisor_setup.errors import Exit, Problem
+from advisor_setup.errors import Error, Problem
 from advisor_setup.rules import variables as var
 
 SUFFIX = ".jsonl"
@@ -124,7 +124,7 @@ def find_session(machine: Machine, name: str) -> Path | None:
         found = (entry for folder in folders for entry in entries(folder) if entry.name.startswith(name))
         matches = {Path(file.path).stem: Path(file.path) for file in sorted(files_among(found))}
         if len(matches) > 1 and name not in matches:
-            raise Problem("verify.ambiguous-session", Exit.USAGE, name=name, count=len(matches))
+            raise Problem(Error.AMBIGUOUS_SESSION, name=name, count=len(matches))
         if matches:
             return matches.get(name) or matches.popitem()[1]
     return None

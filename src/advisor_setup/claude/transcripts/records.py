@@ -53,7 +53,7 @@ class Usage(Iteration, gc=False):
         return [each for each in self.iterations or () if each.type == kind]
 
 
-class Block(Struct, gc=False):
+class ContentBlock(Struct, gc=False):
     type: str = ""
     id: str | None = None
     name: str | None = None
@@ -72,14 +72,14 @@ class Advice(Struct, gc=False):
 
 
 class Message(Struct, gc=False):
-    content: list[Block] | str
+    content: list[ContentBlock] | str
     id: str | None = None
     model: str | None = None
     stop_reason: str | None = None
     usage: Usage | None = None
 
     @property
-    def blocks(self) -> list[Block]:
+    def blocks(self) -> list[ContentBlock]:
         return [] if isinstance(self.content, str) else self.content
 
 

@@ -7,9 +7,10 @@ from pathlib import Path
 from advisor_setup.claude.transcripts.calls import ADVISOR, Calls
 from advisor_setup.claude.transcripts.locate import files_under, subagent_folder
 from advisor_setup.claude.transcripts.reader import Reader
-from advisor_setup.claude.transcripts.records import LOCAL_MODEL, READ_TYPES, Block, Record
+from advisor_setup.claude.transcripts.records import LOCAL_MODEL, READ_TYPES, ContentBlock, Record
 from advisor_setup.knowledge.catalog import load_catalog
-from advisor_setup.rules.verdict import Event, Evidence, refusal_cause
+from advisor_setup.rules.outcomes import refusal_in
+from advisor_setup.rules.verdict import Event, Evidence
 
 # What a session can hold before its first reply. Without a reply, any other line may be one in a new format.
 _PREAMBLE = READ_TYPES - {"assistant"} | {
@@ -101,7 +102,7 @@ class Session:
                 who = f"{record.query_source} {record.params and record.params.model}"
                 yield Event(time, "request" if self._shapes[record.shape_hash] else "bare-request", who)
             case "assistant" if record.is_api_error_message:
-                yield Event(time, "failure", refusal_cause(_text(blocks)), record.api_error_status)
+                yield Event(time, "failure", "", record.api_error_status, refusal_in(_text(blocks)))
             case "assistant" if message and message.model != LOCAL_MODEL:
                 yield Event(time, "reply")
                 if any(block.type == "tool_use" and block.name == ADVISOR for block in blocks):
@@ -112,5 +113,5 @@ class Session:
                 yield Event(time, "turn-end")
 
 
-def _text(blocks: list[Block]) -> str:
+def _text(blocks: list[ContentBlock]) -> str:
     return "".join(block.text or "" for block in blocks)

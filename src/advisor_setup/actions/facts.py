@@ -1,0 +1,57 @@
+"""Every fact that Python gives to flows, and its values. Both mypy and `flows check` read this."""
+
+from typing import Literal, TypedDict
+
+from advisor_setup.actions.base import Consent
+from advisor_setup.actions.work import YesNo
+from advisor_setup.rules.diagnosis import Attached
+from advisor_setup.rules.findings import Obstacle
+from advisor_setup.rules.probe import RouteVerdict
+from advisor_setup.rules.snapshot import Billing
+from advisor_setup.rules.verdict import History, Verdict
+
+Facts = TypedDict(
+    "Facts",
+    {
+        # The runner: at the start, and after each action that can ask for a yes.
+        "interactive": YesNo,
+        "consent": Consent,
+        # inspect. The providers are the catalog's.
+        "detected-billing": Billing,
+        "detected-provider": str,
+        "detected-route": Literal["direct", "gateway"],
+        # assess
+        "obstacle": Obstacle,
+        "can-opt-in": YesNo,
+        "allows-opusplan": YesNo,
+        "allows-a-model": YesNo,
+        "first-pair": str,
+        # recommend
+        "saved-advisor": YesNo,
+        # plan, present
+        "plan-state": Literal["ready", "to-save", "blocked"],
+        # apply, repair, save-opt-in, turn-off
+        "saved": Literal["yes", "unchanged"],
+        "more-repairs": YesNo,
+        "left-on": Literal["no", "policy", "unread"],
+        # show-prompt, launch, launch-with-prompt
+        "prompt": str,
+        "launched": YesNo,
+        # watch, check, read-history
+        "verdict": Verdict,
+        "error-code": str,
+        "history": History,
+        # probe
+        "gateway-verdict": RouteVerdict,
+        # classify: a page's id, or `none`
+        "topic": str,
+        # diagnose, recheck, await-flags
+        "attached": Attached,
+        "advisor-chosen": YesNo,
+        "line-given": YesNo,
+        "repairable": YesNo,
+        "opt-in-helps": YesNo,
+        "flag-changed": YesNo,
+    },
+    total=False,
+)

@@ -1,0 +1,89 @@
+"""What passes between the steps of a flow."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
+
+from advisor_setup.actions.base import Context, Proposal
+from advisor_setup.blocks import Block, Choice
+
+if TYPE_CHECKING:
+    from advisor_setup.actions.facts import Facts
+    from advisor_setup.actions.flow_data import FlowData
+    from advisor_setup.rules.changes import Change
+    from advisor_setup.rules.diagnosis import Diagnosis
+    from advisor_setup.rules.findings import Finding
+    from advisor_setup.rules.plan import Plan
+    from advisor_setup.rules.snapshot import Snapshot
+
+YesNo = Literal["yes", "no"]
+Menu = Literal["pairs", "main-models", "advisor-models", "remedies"]
+"""What `choices_from` can name."""
+
+_Value = TypeVar("_Value")
+_Word = TypeVar("_Word", bound=str)
+
+
+class Unusable(Exception):
+    """A flow ran an action too early, or gave a fact a value that the action cannot use."""
+
+    def __init__(self, fact: str, value: str | None = None, possible: Collection[str] = ()) -> None:
+        self.fact, self.value, self.possible = fact, value, possible
+
+
+class Work(NamedTuple):
+    """All that the steps so far have produced. It never changes in place, so Back can return to it."""
+
+    facts: Mapping[str, str] = {}
+    """The answers, and what flows match and quote."""
+    menus: Mapping[Menu, Sequence[Choice]] = {}
+    pasted: str = ""
+    """An error or a description. It is used once and never shown, since it may hold a secret."""
+    snapshot: "Snapshot | None" = None
+    diagnosis: "Diagnosis | None" = None
+    plan: "Plan | None" = None
+    evidence: Sequence["Finding"] = ()
+    """For the obstacle that decides the recommendation."""
+    shown: Sequence["Finding"] = ()
+    offered: Sequence["Change"] = ()
+    argv: Sequence[str] = ()
+    """How to start Claude Code."""
+    clipboard: str | None = None
+    since: float | None = None
+    """When the verification prompt was shown."""
+
+    def fact(self, name: str) -> str:
+        return given(self.facts.get(name), name)
+
+    def choice(self, name: str, possible: Collection[_Word]) -> _Word:
+        value = self.fact(name)
+        for each in possible:
+            if each == value:
+                return each
+        raise Unusable(name, value, possible)
+
+    def offering(self, menu: Menu, choices: Sequence[Choice]) -> "Work":
+        return self._replace(menus={**self.menus, menu: choices})
+
+
+class Step(NamedTuple):
+    """What one action of a flow found or did."""
+
+    blocks: Sequence[Block] = ()
+    data: "FlowData" = {}  # noqa: RUF012
+    facts: "Facts" = {}  # noqa: RUF012
+    work: Work | None = None
+    """The work as it now stands, if that has changed."""
+
+
+Action = Callable[[Context, Work], Step | Proposal[Step]]
+
+
+def given(value: _Value | None, name: str) -> _Value:
+    """Something that an earlier step must have produced."""
+    if value is None:
+        raise Unusable(name)
+    return value
+
+
+def yes_no(condition: object) -> YesNo:
+    return "yes" if condition else "no"

@@ -1,0 +1,66 @@
+"""Writes the JSON Schemas in docs/ from the types that the code is checked against.
+
+python tools/write_schemas.py
+"""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from advisor_setup.actions.base import ErrorData
+from advisor_setup.actions.cost_data import CompareData, CostData, EstimateData
+from advisor_setup.actions.diagnosis_data import DiagnosisData
+from advisor_setup.actions.docs import DocsData
+from advisor_setup.actions.editing import UndoData
+from advisor_setup.actions.flow_data import FlowData
+from advisor_setup.actions.flowtools import CheckData, GraphData
+from advisor_setup.actions.gateway_data import GatewayData
+from advisor_setup.actions.verify_data import RunPreviewData, VerifyData
+from advisor_setup.errors import Error
+from advisor_setup.knowledge.flows import flow_format
+from advisor_setup.rules.findings import KINDS
+
+DOCS = Path(__file__).parent.parent / "docs"
+RESULTS = {
+    "setup": [FlowData],
+    "troubleshoot": [FlowData],
+    "off": [FlowData],
+    "flows": [CheckData, GraphData, FlowData],
+    "doctor": [DiagnosisData],
+    "docs": [DocsData],
+    "verify": [VerifyData, RunPreviewData],
+    "cost": [CostData, EstimateData, CompareData],
+    "gateway": [GatewayData],
+    "undo": [UndoData],
+}
+
+
+def results_schema() -> dict[str, Any]:
+    _, shapes = msgspec.json.schema_components(
+        [ErrorData, *(each for types in RESULTS.values() for each in types)]
+    )
+    shapes["ErrorDetail"]["properties"]["id"] = {"enum": [error.id for error in Error]}
+    shapes["FindingData"]["properties"]["id"] = {"enum": list(KINDS)}
+    commands = {
+        command: {"anyOf": [{"$ref": f"#/$defs/{each.__name__}"} for each in [*types, ErrorData]]}
+        for command, types in RESULTS.items()
+    }
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "description": "`COMMAND --json` prints `#/$defs/COMMAND`. New keys and ids may appear.",
+        "$defs": commands | shapes,
+    }
+
+
+def schemas() -> dict[Path, dict[str, Any]]:
+    return {
+        DOCS / "flow.schema.json": flow_format().json_schema(),
+        DOCS / "results.schema.json": results_schema(),
+    }
+
+
+if __name__ == "__main__":
+    for path, schema in schemas().items():
+        path.write_text(json.dumps(schema, indent=2) + "\n", encoding="utf-8")
