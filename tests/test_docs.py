@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from advisor_setup.rules.findings import KINDS
+from advisor_setup.rules.diagnosis.findings import KINDS
 from support.world import USER
 
 ROOT = Path(__file__).parent.parent

@@ -16,13 +16,13 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
 from catalog_format import CatalogFile
 
-from advisor_setup.claude.ask import ask_client
-from advisor_setup.claude.client import find_client
-from advisor_setup.claude.settings import take_snapshot
+from advisor_setup.claude.client.conversation import ask_client
+from advisor_setup.claude.client.program import find_client
+from advisor_setup.claude.config.settings import take_snapshot
 from advisor_setup.knowledge import library
-from advisor_setup.rules.diagnosis import Answer
-from advisor_setup.rules.pairs import ranked_models, refusals, resolve
-from advisor_setup.rules.snapshot import Snapshot
+from advisor_setup.rules.config.snapshot import Snapshot
+from advisor_setup.rules.diagnosis.verdict import Answer
+from advisor_setup.rules.models.pairs import ranked_models, refusals, resolve
 from support.standin import StandIn
 from support.world import World
 

@@ -10,17 +10,17 @@ from typing import Any
 import msgspec
 
 from advisor_setup.actions.base import ErrorData
-from advisor_setup.actions.cost_data import CompareData, CostData, EstimateData
-from advisor_setup.actions.diagnosis_data import DiagnosisData
+from advisor_setup.actions.cost.data import CompareData, CostData, EstimateData
+from advisor_setup.actions.diagnose.data import DiagnosisData
 from advisor_setup.actions.docs import DocsData
-from advisor_setup.actions.editing import UndoData
-from advisor_setup.actions.flow_data import FlowData
-from advisor_setup.actions.flowtools import CheckData, GraphData
-from advisor_setup.actions.gateway_data import GatewayData
-from advisor_setup.actions.verify_data import RunPreviewData, VerifyData
+from advisor_setup.actions.edit.steps import UndoData
+from advisor_setup.actions.flows.check import CheckData, GraphData
+from advisor_setup.actions.flows.data import FlowData
+from advisor_setup.actions.gateway.data import GatewayData
+from advisor_setup.actions.verify.data import RunPreviewData, VerifyData
 from advisor_setup.errors import Error
 from advisor_setup.knowledge.flows import flow_format
-from advisor_setup.rules.findings import KINDS
+from advisor_setup.rules.diagnosis.findings import KINDS
 
 DOCS = Path(__file__).parent.parent / "docs"
 RESULTS = {

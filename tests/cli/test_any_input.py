@@ -9,7 +9,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from advisor_setup.knowledge.catalog import load_catalog
-from advisor_setup.rules import variables as var
+from advisor_setup.rules.config import variables as var
 from support.world import LOCAL, MANAGED, STATE, USER, World
 
 ODD = ["", " ", "\0", "\ud83d", "[1m]", "[/x]", "{key}", "-x", "://", "a" * 300, "..", "é"]

@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from advisor_setup.claude import ask
+from advisor_setup.claude.client import conversation as ask
 from support.world import KEY, LOCAL, MANAGED, PROJECT, STATE, USER
 
 PAIR = {"model": "sonnet", "advisorModel": "opus"}

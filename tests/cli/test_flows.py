@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from write_schemas import schemas
 
-from advisor_setup.actions import advise
+from advisor_setup.actions.setup import advise
 from advisor_setup.knowledge import library
 from support.standin import error
 

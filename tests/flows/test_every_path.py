@@ -18,7 +18,7 @@ from advisor_setup.engine.schema import Ask, Branch, End, Run, Show, accepted
 from advisor_setup.engine.stepping import matches, replay
 from advisor_setup.knowledge import library
 from advisor_setup.knowledge.flows import FlowFiles
-from advisor_setup.rules.probe import RouteVerdict
+from advisor_setup.rules.gateway.probe import RouteVerdict
 from support.scripted import converse
 from support.world import LOCAL, MANAGED, USER, World
 

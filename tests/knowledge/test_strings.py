@@ -12,7 +12,7 @@ from advisor_setup.knowledge import library
 from advisor_setup.knowledge.flows import FlowFiles
 from advisor_setup.knowledge.pages import page_ids
 from advisor_setup.knowledge.text import PLACEHOLDER, dollars, find, number, strings_in, t
-from advisor_setup.rules.findings import KINDS
+from advisor_setup.rules.diagnosis.findings import KINDS
 
 AREAS = sorted(path.name for path in (library.CONTENT / "en/strings").iterdir())
 SOURCE = "\n".join(path.read_text("utf-8") for path in Path(advisor_setup.__file__).parent.rglob("*.py"))

@@ -2,9 +2,9 @@
 
 from unittest import mock
 
-from advisor_setup.actions.editing import propose, propose_undo
-from advisor_setup.claude.settings import take_snapshot
-from advisor_setup.rules.changes import Change, NewFile
+from advisor_setup.actions.edit.steps import propose, propose_undo
+from advisor_setup.claude.config.settings import take_snapshot
+from advisor_setup.rules.config.changes import Change, NewFile
 from support.world import LOCAL, MANAGED, PROJECT, USER, World
 
 PAIR = {"model": "sonnet", "advisorModel": "opus"}

@@ -10,7 +10,7 @@ from advisor_setup.claude.machine import Machine
 from advisor_setup.errors import Exit
 
 if TYPE_CHECKING:
-    from advisor_setup.actions.examine import Examiner
+    from advisor_setup.actions.diagnose.examiner import Examiner
 
 Consent = Literal["given", "declined", "missing"]
 Waiting = Callable[[str], AbstractContextManager[Callable[[str], None]]]
@@ -41,7 +41,7 @@ class Context:
 
     @cached_property
     def examiner(self) -> "Examiner":
-        from advisor_setup.actions.examine import Examiner
+        from advisor_setup.actions.diagnose.examiner import Examiner
 
         return Examiner(self)
 

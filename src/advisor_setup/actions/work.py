@@ -8,12 +8,12 @@ from advisor_setup.blocks import Block, Choice
 
 if TYPE_CHECKING:
     from advisor_setup.actions.facts import Facts
-    from advisor_setup.actions.flow_data import FlowData
-    from advisor_setup.rules.changes import Change
-    from advisor_setup.rules.diagnosis import Diagnosis
-    from advisor_setup.rules.findings import Finding
+    from advisor_setup.actions.flows.data import FlowData
+    from advisor_setup.rules.config.changes import Change
+    from advisor_setup.rules.config.snapshot import Snapshot
+    from advisor_setup.rules.diagnosis.findings import Finding
+    from advisor_setup.rules.diagnosis.verdict import Diagnosis
     from advisor_setup.rules.plan import Plan
-    from advisor_setup.rules.snapshot import Snapshot
 
 YesNo = Literal["yes", "no"]
 Menu = Literal["pairs", "main-models", "advisor-models", "remedies"]

@@ -43,17 +43,17 @@ def run(app: App) -> Exit:
             if mode != (args.mode or "") and getattr(args, option.replace("-", "_")) is not None:
                 raise Problem(Error.WRONG_MODE, option=f"--{option}", command=f"cost {mode}".strip())
     if args.mode == "estimate":
-        from advisor_setup.actions.cost import estimate
+        from advisor_setup.actions.cost.estimate import estimate
 
         calls = 1 if args.calls is None else args.calls
         return app.finish(estimate(app.machine, args.model, args.input_tokens, args.output_tokens, calls))
     if args.mode == "compare":
-        from advisor_setup.actions.cost_compare import compare
+        from advisor_setup.actions.cost.compare import compare
 
         if not (args.pair and args.baseline):
             raise Problem(Error.NEEDS_BOTH)
         return app.finish(compare(app.context, args.pair, args.baseline))
-    from advisor_setup.actions.cost_history import summarise
+    from advisor_setup.actions.cost.history import summarise
 
     bar = "■" if (sys.stdout.encoding or "").startswith("utf") else "#"
     return app.finish(

@@ -13,8 +13,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(app: App) -> Exit:
-    from advisor_setup.actions.doctor import report
-    from advisor_setup.actions.report import markdown
+    from advisor_setup.actions.diagnose.doctor import report
+    from advisor_setup.actions.diagnose.view import markdown
 
     examiner = app.context.examiner
     diagnosis = examiner.diagnose(examiner.snapshot(app.args.line) if app.args.line else examiner.first)

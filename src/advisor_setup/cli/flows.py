@@ -14,7 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(app: App) -> Exit:
-    from advisor_setup.actions.flowtools import GraphData, check, runnable_flows
+    from advisor_setup.actions.flows.check import GraphData, check, runnable_flows
     from advisor_setup.cli.arguments import use_team_folder
     from advisor_setup.cli.runner import run_flow
     from advisor_setup.engine.graph import mermaid

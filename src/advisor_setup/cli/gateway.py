@@ -6,7 +6,7 @@ from advisor_setup.cli.app import App
 from advisor_setup.errors import Exit
 from advisor_setup.knowledge import library
 from advisor_setup.knowledge.text import t
-from advisor_setup.rules.probe import LIVE_SECONDS, PROBE_SECONDS
+from advisor_setup.rules.gateway.probe import LIVE_SECONDS, PROBE_SECONDS
 
 SNIPPETS = {"nginx": "nginx.conf", "litellm": "litellm.yaml"}
 MAX_SECONDS = 3600
@@ -23,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(app: App) -> Exit:
-    from advisor_setup.actions.gateway_data import GatewayData
+    from advisor_setup.actions.gateway.data import GatewayData
 
     args = app.args
     if args.snippet:
@@ -33,7 +33,7 @@ def run(app: App) -> Exit:
         else:
             app.screen.write(text.rstrip())
         return Exit.OK
-    from advisor_setup.actions.gateway import Options, propose
+    from advisor_setup.actions.gateway.steps import Options, propose
 
     options = Options(args.url, args.live, args.model, args.advisor, args.timeout)
     return app.finish(propose(app.context, options))

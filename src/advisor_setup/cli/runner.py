@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from advisor_setup.actions.base import Proposal, Result
-from advisor_setup.actions.flowtools import runnable_flows
-from advisor_setup.actions.nodes import choices_of, node_text, text_blocks
+from advisor_setup.actions.flows.check import runnable_flows
+from advisor_setup.actions.flows.view import choices_of, node_text, text_blocks
 from advisor_setup.actions.registry import ACTIONS
 from advisor_setup.actions.work import Step, Unusable, Work, yes_no
 from advisor_setup.blocks import Choice, Gap, Line
@@ -16,7 +16,7 @@ from advisor_setup.errors import Error, Exit, Problem
 from advisor_setup.knowledge.text import t
 
 if TYPE_CHECKING:
-    from advisor_setup.actions.flow_data import FlowData
+    from advisor_setup.actions.flows.data import FlowData
 
 
 def run_flow(app: App, entry: str, pasted: str = "") -> Exit:

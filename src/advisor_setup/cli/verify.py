@@ -39,7 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(app: App) -> Exit:
-    from advisor_setup.actions import verify
+    from advisor_setup.actions.verify import steps as verify
 
     args = app.args
     for option, modes in _MODES.items():
@@ -47,7 +47,7 @@ def run(app: App) -> Exit:
             error = Error.NOT_WITH if args.mode else Error.NEEDS
             raise Problem(error, option=f"--{option}", mode=f"--{args.mode or modes[-1]}")
     if args.mode == "run":
-        from advisor_setup.actions.verify_run import propose_run
+        from advisor_setup.actions.verify.run import propose_run
 
         pair = {
             option: name for option, name in [("--model", args.model), ("--advisor", args.advisor)] if name

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from advisor_setup.knowledge.text import fill, find, t
-from advisor_setup.rules import variables as var
-from advisor_setup.rules.findings import Finding
+from advisor_setup.rules.config import variables as var
+from advisor_setup.rules.config.snapshot import Fault
+from advisor_setup.rules.diagnosis.findings import Finding
 from advisor_setup.rules.shells import command_line, unset_variable
-from advisor_setup.rules.snapshot import Fault
 
 
 class Wording(NamedTuple):

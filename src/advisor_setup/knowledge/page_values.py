@@ -7,7 +7,7 @@ from typing import Any
 from advisor_setup.knowledge.catalog import load_catalog
 from advisor_setup.knowledge.text import dollars, number
 from advisor_setup.rules.catalog import Model
-from advisor_setup.rules.prices import cost, example_tokens
+from advisor_setup.rules.usage.prices import cost, example_tokens
 
 
 def page_values() -> dict[str, object]:

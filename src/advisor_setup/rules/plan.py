@@ -4,10 +4,11 @@ import json
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, get_args
 
-from advisor_setup.rules.agents import agents_json
-from advisor_setup.rules.allowlist import excluded_by
-from advisor_setup.rules.changes import Change, NewFile
-from advisor_setup.rules.pairs import (
+from advisor_setup.rules.config.agents import agents_json
+from advisor_setup.rules.config.changes import Change, NewFile
+from advisor_setup.rules.config.snapshot import Scope, Snapshot
+from advisor_setup.rules.models.allowlist import excluded_by
+from advisor_setup.rules.models.pairs import (
     Resolved,
     advisor_setting,
     ranked_models,
@@ -16,7 +17,6 @@ from advisor_setup.rules.pairs import (
     working_advisor,
     works,
 )
-from advisor_setup.rules.snapshot import Scope, Snapshot
 
 Approach = Literal["advisor", "opusplan", "subagent", "model", "none"]
 Reach = Literal["launch", "running", "user", "project", "local"]

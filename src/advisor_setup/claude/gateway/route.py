@@ -12,9 +12,9 @@ from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined
 
 import httpx2
 
-from advisor_setup.rules import variables as var
+from advisor_setup.rules.config import variables as var
+from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.redaction import public_url
-from advisor_setup.rules.snapshot import Snapshot
 
 CUSTOM_HEADERS = "ANTHROPIC_CUSTOM_HEADERS"
 EXTRA_CA = "NODE_EXTRA_CA_CERTS"

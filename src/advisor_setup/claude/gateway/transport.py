@@ -9,8 +9,8 @@ import httpx2
 
 from advisor_setup import __version__
 from advisor_setup.claude.gateway.route import Route
-from advisor_setup.rules.probe import Request
-from advisor_setup.rules.replies import Reply, streamed_message, whole_message
+from advisor_setup.rules.gateway.probe import Request
+from advisor_setup.rules.gateway.replies import Reply, streamed_message, whole_message
 
 CONNECT_SECONDS = 10
 MAX_REPLY_BYTES = 1_000_000

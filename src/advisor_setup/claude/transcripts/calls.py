@@ -13,10 +13,10 @@ from advisor_setup.claude.transcripts.records import (
     Usage,
     decode_advice,
 )
-from advisor_setup.rules import prices
 from advisor_setup.rules.catalog import Catalog
-from advisor_setup.rules.outcomes import ADVISOR_PASS, ANSWERED, ENCRYPTED, RESULT_BLOCK, outcome_of
-from advisor_setup.rules.verdict import Consultation, Remark
+from advisor_setup.rules.usage import prices
+from advisor_setup.rules.usage.outcomes import ADVISOR_PASS, ANSWERED, ENCRYPTED, RESULT_BLOCK, outcome_of
+from advisor_setup.rules.usage.verdict import Consultation, Remark
 
 ADVISOR = "advisor"
 

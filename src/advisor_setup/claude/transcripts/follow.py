@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from advisor_setup.claude.transcripts.locate import files_under, sessions_in, subagent_folder
 from advisor_setup.claude.transcripts.session import Session
-from advisor_setup.rules.verdict import VERDICTS, Judgement, judge
+from advisor_setup.rules.usage.verdict import VERDICTS, Judgement, judge
 
 POLL_SECONDS = 0.2
 

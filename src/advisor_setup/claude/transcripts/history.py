@@ -13,9 +13,9 @@ from advisor_setup.claude.transcripts.locate import File, entries, files_under, 
 from advisor_setup.claude.transcripts.reader import Reader
 from advisor_setup.claude.transcripts.records import LOCAL_MODEL, Message, Record, Usage
 from advisor_setup.knowledge.catalog import load_catalog
-from advisor_setup.rules import prices
 from advisor_setup.rules.catalog import Catalog
-from advisor_setup.rules.spending import Bill, Charge, ClientTotal
+from advisor_setup.rules.usage import prices
+from advisor_setup.rules.usage.spending import Bill, Charge, ClientTotal
 
 # Below this, starting processes takes longer than they save.
 PARALLEL_BYTES = 100_000_000

@@ -10,11 +10,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from advisor_setup.claude.config.project import project_root
+from advisor_setup.claude.config.settings import config_dir
 from advisor_setup.claude.machine import Machine
-from advisor_setup.claude.project import project_root
-from advisor_setup.claude.settings import config_dir
 from advisor_setup.errors import Error, Problem
-from advisor_setup.rules import variables as var
+from advisor_setup.rules.config import variables as var
 
 SUFFIX = ".jsonl"
 FOLDER_VARIABLE = "CLAUDE_CODE_PROJECT_DIR_NAME"

@@ -9,8 +9,8 @@ from advisor_setup.claude.transcripts.locate import files_under, subagent_folder
 from advisor_setup.claude.transcripts.reader import Reader
 from advisor_setup.claude.transcripts.records import LOCAL_MODEL, READ_TYPES, ContentBlock, Record
 from advisor_setup.knowledge.catalog import load_catalog
-from advisor_setup.rules.outcomes import refusal_in
-from advisor_setup.rules.verdict import Event, Evidence
+from advisor_setup.rules.usage.outcomes import refusal_in
+from advisor_setup.rules.usage.verdict import Event, Evidence
 
 # What a session can hold before its first reply. Without a reply, any other line may be one in a new format.
 _PREAMBLE = READ_TYPES - {"assistant"} | {

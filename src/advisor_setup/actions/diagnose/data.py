@@ -1,0 +1,42 @@
+"""The JSON of `doctor`."""
+
+from typing import Any, Literal, TypedDict
+
+from advisor_setup.rules.config.snapshot import Scope
+from advisor_setup.rules.diagnosis.findings import Reset, Severity
+from advisor_setup.rules.diagnosis.verdict import Attached
+
+
+class SourceData(TypedDict):
+    scope: Scope
+    path: str | None
+    line: int | None
+
+
+class OverriddenData(TypedDict):
+    value: str | list[Any] | None
+    source: SourceData
+
+
+class FindingData(TypedDict):
+    id: str
+    severity: Severity
+    message: str
+    fix: str
+    page: str
+    reset: Reset | None
+    key: str | None
+    value: str | list[Any] | None
+    source: SourceData | None
+    overrides: list[OverriddenData]
+
+
+class DiagnosisData(TypedDict, total=False):
+    """`doctor` gives every key, and so does a flow that diagnosed."""
+
+    verdict: Attached
+    basis: Literal["client", "rules"]
+    client_version: str | None
+    main_model: str
+    advisor_model: str | None
+    findings: list[FindingData]

@@ -1,0 +1,1 @@
+"""Checking flows, and their nodes in words."""

@@ -1,0 +1,43 @@
+"""The JSON of every flow. Each step adds its own keys."""
+
+from typing import Any, TypedDict
+
+from advisor_setup.actions.base import Consent
+from advisor_setup.actions.diagnose.data import DiagnosisData
+from advisor_setup.actions.gateway.data import GatewayData
+from advisor_setup.actions.verify.data import VerifyData
+from advisor_setup.rules.plan import Approach
+from advisor_setup.rules.usage.outcomes import ErrorCode
+from advisor_setup.rules.usage.verdict import History
+
+
+class CommandData(TypedDict):
+    argv: list[str] | None
+    text: str
+
+
+class SettingsData(TypedDict):
+    path: str
+    values: dict[str, Any]
+    text: str | None
+
+
+class FlowData(DiagnosisData, total=False):
+    ending: str
+    # Edits. The two lists cover the whole run.
+    consent: Consent
+    would_write: list[str]
+    written: list[str]
+    hard_off: str
+    # The walkthrough
+    recommendation: Approach
+    reason: str
+    command: CommandData | None
+    settings: SettingsData | None
+    # What happened
+    topic: str | None
+    error_code: ErrorCode
+    history: History
+    prompt: str
+    gateway: GatewayData
+    verification: VerifyData

@@ -1,0 +1,165 @@
+"""Plans a probe of the gateway, says what it would send, and runs it after a yes."""
+
+import secrets
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from advisor_setup.actions.base import Context, Proposal, Result
+from advisor_setup.actions.diagnose.view import place
+from advisor_setup.actions.gateway.data import GatewayData
+from advisor_setup.actions.gateway.view import Target, conclusion_result
+from advisor_setup.actions.work import Step, Work
+from advisor_setup.blocks import Block, Fields, Gap, Heading, Line
+from advisor_setup.claude.client.program import find_client
+from advisor_setup.claude.config.settings import take_snapshot
+from advisor_setup.claude.gateway.route import NotSent, find_route, parse_url, shown
+from advisor_setup.claude.gateway.transport import send
+from advisor_setup.errors import Exit
+from advisor_setup.knowledge.text import dollars, number, t
+from advisor_setup.rules.config.snapshot import Snapshot
+from advisor_setup.rules.config.variables import doubles_path
+from advisor_setup.rules.gateway import probe as rules
+from advisor_setup.rules.gateway.replies import Reply
+from advisor_setup.rules.models.pairs import Resolved, effective_pair, resolve, working_advisor
+from advisor_setup.rules.usage.prices import Tokens, cost
+
+_SENDABLE = ("auth-token", "api-key", "none")
+
+
+class Options(NamedTuple):
+    url: str | None = None
+    live: bool = False
+    model: str | None = None
+    advisor: str | None = None
+    seconds: int | None = None
+
+
+def probe(context: Context, work: Work) -> Step | Proposal[Step]:
+    def step(result: Result[GatewayData]) -> Step:
+        return Step(
+            result.blocks,
+            {"gateway": result.data},
+            {"gateway-verdict": result.data.get("verdict", "not-probed")},
+        )
+
+    outcome = propose(context, Options())
+    if isinstance(outcome, Result):
+        return step(outcome)
+    return Proposal(step(outcome.preview), outcome.question, lambda: step(outcome.perform()))
+
+
+def propose(context: Context, options: Options) -> Result[GatewayData] | Proposal[Result[GatewayData]]:
+    """A result, and not an error, when nothing can be sent: a flow goes on from its verdict."""
+    snapshot = take_snapshot(context.machine)
+    try:
+        target = _target(context, snapshot, options)
+    except NotSent as stop:
+        return _not_sent(stop)
+    overridden = options.url is None and snapshot.gateway != snapshot.trusted_part().gateway
+    perform = partial(_perform, context, target, options.seconds)
+    return Proposal(_preview(target, overridden), t("gateway.preview.question"), perform)
+
+
+def _target(context: Context, snapshot: Snapshot, options: Options) -> Target:
+    trusted = snapshot.trusted_part()
+    text, source = (options.url, "--url") if options.url is not None else _configured_url(context, snapshot)
+    if not (url := parse_url(text)):
+        raise NotSent("malformed", source=source)
+    route = find_route(snapshot, url, context.machine.cwd)
+    if trusted.credential not in (*_SENDABLE, "cloud"):
+        raise NotSent("login")
+    if not route.headers:
+        raise NotSent("no-credential")
+    # What an alias means depends on the client's version.
+    client = find_client(context.machine, snapshot)
+    main, advisor = _models(replace(trusted, installed=client.version() if client else None), options)
+    return Target(route, source, main, advisor if options.live else None)
+
+
+def _configured_url(context: Context, snapshot: Snapshot) -> tuple[str, str]:
+    """The base URL, and where it is set."""
+    trusted = snapshot.trusted_part()
+    if trusted.provider:
+        raise NotSent("cloud", provider=trusted.provider.name)
+    if trusted.gateway:
+        return trusted.gateway.value, place(context, trusted.gateway.source)
+    if snapshot.gateway:
+        raise NotSent("untrusted", source=place(context, snapshot.gateway.source))
+    unloaded = any(layer.fault for layer in snapshot.layers)
+    raise NotSent("unloaded" if unloaded else "no-gateway")
+
+
+def _models(snapshot: Snapshot, options: Options) -> tuple[Resolved, Resolved]:
+    pair = effective_pair(snapshot)
+    main = resolve(snapshot, options.model) if options.model else pair.main
+    advisor = resolve(snapshot, options.advisor) if options.advisor else pair.advisor
+    return main, advisor or working_advisor(snapshot, main, "opus", "fable") or resolve(snapshot, "opus")
+
+
+def _not_sent(stop: NotSent) -> Result[GatewayData]:
+    cause, _, step = t(f"gateway.stop.{stop.reason}", **stop.params).partition("\n")
+    data: GatewayData = {"reason": stop.reason, "message": cause, "next": step, "requests": []}
+    if stop.reason == "malformed":
+        return Result(
+            [Line(cause, "bad"), Line(step, indent=2)], {"verdict": "bad-base-url", **data}, Exit.NO
+        )
+    return Result(
+        [Line(cause, "unknown"), Line(step, indent=2)], {"verdict": "not-probed", **data}, Exit.UNKNOWN
+    )
+
+
+def _preview(target: Target, overridden: bool) -> Result[GatewayData]:
+    route = target.route
+    credentials = [*route.credentials, *([t("gateway.preview.with-login")] if route.url.userinfo else [])]
+    tokens, ceiling = _ceiling(target)
+    rows = {
+        "to": shown(route.url),
+        "source": target.source,
+        "proxy": route.proxy and shown(route.proxy),
+        "credential": ", ".join(credentials),
+        "model": target.main.id,
+        "advisor": target.advisor and target.advisor.id,
+        "cost": t("gateway.preview.unpriced", tokens=number(tokens))
+        if ceiling is None
+        else t("gateway.preview.ceiling", amount=dollars(ceiling)),
+    }
+    cautions = {
+        "exposed": route.exposed,
+        "doubled": doubles_path(route.url.path),
+        "overridden": overridden,
+    }
+    warnings = [name for name, holds in cautions.items() if holds]
+    blocks: list[Block] = [
+        Heading(t("gateway.preview.heading", count=rules.MAX_REQUESTS)),
+        Fields([(t(f"gateway.preview.{name}"), value) for name, value in rows.items() if value]),
+        *(Line(t(f"gateway.preview.{name}"), "warn") for name in warnings),
+        Gap(),
+    ]
+    return Result(blocks, {**target.data, "max_cost_usd": ceiling, "warnings": warnings})
+
+
+def _ceiling(target: Target) -> tuple[int, float | None]:
+    """Tokens and dollars if every turn reaches its output cap."""
+    # With the tool, the main model speaks before and after the call.
+    with_tool = [(target.main, rules.TURN_TOKENS)] * 2
+    # A route that answers the first request may have run some advisor of its own.
+    first = [*with_tool, (target.main, rules.ADVICE_TOKENS)]
+    controls = [(target.main, rules.CONTROL_TOKENS)] * (rules.MAX_REQUESTS - 1)
+    turns = first + ([*with_tool, (target.advisor, rules.ADVICE_TOKENS)] if target.advisor else controls)
+    costs = [cost(each.model, Tokens(rules.INPUT_TOKENS, cap)) for each, cap in turns if each.model]
+    tokens = sum(rules.INPUT_TOKENS + cap for _, cap in turns)
+    return tokens, round(sum(costs), 4) if len(costs) == len(turns) else None
+
+
+def _perform(context: Context, target: Target, seconds: int | None) -> Result[GatewayData]:
+    def ask(request: rules.Request) -> Reply:
+        usual = rules.LIVE_SECONDS if request.kind == "live" else rules.PROBE_SECONDS
+        return send(target.route, request, seconds or usual)
+
+    run = rules.Probe(ask, target.route.url.path, target.main.id, secrets.token_hex(4))
+    with context.waiting(t("gateway.preview.waiting")):
+        conclusion = run.examine()
+        if target.advisor and conclusion.verdict == "passes":
+            conclusion = run.consult(target.advisor.id)
+    return conclusion_result(target, conclusion, run.exchanges)

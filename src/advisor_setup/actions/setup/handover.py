@@ -1,0 +1,46 @@
+"""Hands things to the user: the verification prompt, the clipboard, and Claude Code itself."""
+
+import time
+from collections.abc import Sequence
+
+from advisor_setup.actions.base import Context, Proposal
+from advisor_setup.actions.verify.steps import verification_prompt
+from advisor_setup.actions.work import Step, Work, given
+from advisor_setup.blocks import Block, Copyable, Gap, Line
+from advisor_setup.claude.client.program import run_interactively
+from advisor_setup.knowledge.text import t
+
+
+def show_prompt(context: Context, work: Work) -> Step:
+    prompt = verification_prompt(work.facts.get("area", ""))
+    blocks: list[Block] = [Gap(), Line(t("setup.send-this")), Copyable(prompt)]
+    return Step(
+        blocks, {"prompt": prompt}, {"prompt": prompt}, work._replace(clipboard=prompt, since=time.time())
+    )
+
+
+def copy(context: Context, work: Work) -> Step:
+    import pyperclip
+
+    try:
+        pyperclip.copy(given(work.clipboard, "clipboard"))
+    except (pyperclip.PyperclipException, OSError):
+        return Step([Line(t("setup.no-clipboard"), "warn")])
+    return Step([Line(t("setup.copied"), "good")])
+
+
+def launch(context: Context, work: Work) -> Step:
+    return _start(context, work.argv[1:])
+
+
+def launch_with_prompt(context: Context, work: Work) -> Proposal[Step]:
+    words = [*work.argv[1:], "--", work.fact("prompt")]
+    preview = Step([Line(t("setup.launch-preview"))])
+    return Proposal(preview, t("setup.launch-question"), lambda: _start(context, words), in_person=True)
+
+
+def _start(context: Context, words: Sequence[str]) -> Step:
+    client = context.examiner.client
+    if client and context.interactive and run_interactively(client, context.machine, words):
+        return Step(facts={"launched": "yes"})
+    return Step([Line(t("setup.cannot-launch"), "warn")], facts={"launched": "no"})

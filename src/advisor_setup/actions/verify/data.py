@@ -1,0 +1,61 @@
+"""The JSON of `verify`."""
+
+from typing import Literal, NotRequired, TypedDict
+
+from advisor_setup.actions.base import Consent
+from advisor_setup.rules.usage.outcomes import Outcome, Refusal
+from advisor_setup.rules.usage.verdict import Ending, Remark, Verdict
+
+Cause = Refusal | Literal["client-tool"]
+Caution = Literal["dropped", "request-failed", "turned-off"]
+
+
+class CallData(TypedDict):
+    id: str
+    time: str | None
+    outcome: Outcome
+    remark: Remark | None
+    error_code: str | None
+    model: str | None
+    subagent: bool
+    wait_seconds: float | None
+    input_tokens: int | None
+    output_tokens: int | None
+    cache_read_tokens: int | None
+    cache_write_tokens: int | None
+    cost_usd: float | None
+    advice: NotRequired[str | None]
+    session: NotRequired[str]
+
+
+class SessionData(TypedDict):
+    id: str
+    path: str
+
+
+class RunData(TypedDict):
+    ending: Ending
+    cost_usd: float | None
+
+
+class VerifyData(TypedDict):
+    verdict: Verdict
+    session: SessionData | None
+    advisor_model: str | None
+    cause: Cause | None
+    warnings: list[Caution]
+    consultations: list[CallData]
+    skipped: dict[str, int]
+    run: NotRequired[RunData]
+
+
+class RunPreviewData(TypedDict):
+    main_model: str
+    advisor_model: str
+    destination: str
+    tools: list[str]
+    estimate_usd: float | None
+    max_usd: float
+    prompt: str
+    project_settings_ignored: bool
+    consent: NotRequired[Consent]

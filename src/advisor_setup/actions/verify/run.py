@@ -1,0 +1,126 @@
+"""`verify --run`: ask for a consultation through the user's own client, and judge its transcript."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from advisor_setup.actions.base import Context, Proposal, Result
+from advisor_setup.actions.verify.data import RunPreviewData, VerifyData
+from advisor_setup.actions.verify.steps import sight, verification_prompt
+from advisor_setup.actions.verify.view import verdict_result
+from advisor_setup.blocks import Block, Fields, Gap, Heading, Line
+from advisor_setup.claude.client.headless import NO_TRANSCRIPT, TOOLS, HeadlessRun, run_headless
+from advisor_setup.claude.client.program import find_client, is_plain_model
+from advisor_setup.claude.config.settings import take_snapshot
+from advisor_setup.claude.machine import Machine
+from advisor_setup.claude.transcripts.follow import NO_SESSION, Sighting
+from advisor_setup.claude.transcripts.locate import find_session
+from advisor_setup.errors import Error, Problem
+from advisor_setup.knowledge.text import dollars, t
+from advisor_setup.rules.config.snapshot import FIRST_PARTY_URL, PROJECT_SCOPES, Snapshot
+from advisor_setup.rules.models.pairs import Resolved, effective_pair
+from advisor_setup.rules.redaction import public_url
+from advisor_setup.rules.usage import prices
+
+
+def propose_run(
+    context: Context, pair: Mapping[str, str], area: str, max_usd: float, advice: bool = False
+) -> Proposal[Result[RunPreviewData | VerifyData]]:
+    """`pair` maps `--model` and `--advisor` to the values that the user gave."""
+    machine = context.machine
+    whole = take_snapshot(machine, _words(pair))
+    client = find_client(machine, whole)
+    if client is None:
+        raise Problem(Error.NO_CLIENT)
+    words = _words({**_named_by_untrusted_project(whole), **pair})
+    snapshot = replace(whole.trusted_part().launched(words), installed=client.version())
+    main, advisor = effective_pair(snapshot)
+    if advisor is None:
+        raise Problem(Error.NO_ADVISOR)
+    if snapshot.switch(NO_TRANSCRIPT):
+        raise Problem(Error.NO_TRANSCRIPT, variable=NO_TRANSCRIPT)
+    prompt = verification_prompt(area)
+
+    def perform() -> Result[VerifyData]:
+        with context.waiting(t("verify.run.running")):
+            run = run_headless(client, snapshot, machine.cwd, prompt, words, max_usd)
+        return _outcome(machine, run, advice)
+
+    ignored = len(snapshot.layers) < len(whole.layers)
+    return Proposal(
+        _preview(snapshot, main, advisor, prompt, max_usd, ignored), t("verify.run.question"), perform
+    )
+
+
+def _words(pair: Mapping[str, str]) -> list[str]:
+    for name in pair.values():
+        if name.startswith("-") or not is_plain_model(name):
+            raise Problem(Error.BAD_MODEL, name=name[:60])
+    return [word for option in pair.items() for word in option]
+
+
+def _named_by_untrusted_project(snapshot: Snapshot) -> dict[str, str]:
+    """Its two model names are all that we take from it, and the preview shows them."""
+    pair = effective_pair(snapshot)
+    return {
+        option: chosen.typed
+        for option, chosen in {"--model": pair.main, "--advisor": pair.advisor}.items()
+        if not snapshot.trusted and chosen and chosen.setting and chosen.setting.layer.scope in PROJECT_SCOPES
+    }
+
+
+def _preview(
+    snapshot: Snapshot, main: Resolved, advisor: Resolved, prompt: str, max_usd: float, ignored: bool
+) -> Result[RunPreviewData]:
+    # A short task: each model reads about as much as in the worked example.
+    tokens = prices.example_tokens(snapshot.catalog)
+    estimate = None
+    if main.model and advisor.model:
+        estimate = prices.cost(main.model, tokens) + prices.cost(advisor.model, tokens)
+    url = public_url(snapshot.gateway.value) if snapshot.gateway else FIRST_PARTY_URL
+    destination = snapshot.provider.name if snapshot.provider else url
+    rows = {
+        "models": t("verify.run.pair", main=main.name, advisor=advisor.name),
+        "to": destination,
+        "access": t("verify.run.read-only"),
+        "estimate": t("verify.run.about", cost=dollars(estimate)) if estimate else t("verify.run.no-price"),
+        "cap": t("verify.run.capped", cost=dollars(max_usd)),
+        "prompt": prompt,
+    }
+    blocks: list[Block] = [
+        Heading(t("verify.run.heading")),
+        Fields([(t(f"verify.run.labels.{name}"), value) for name, value in rows.items()]),
+        Gap(),
+    ]
+    if ignored:
+        blocks += [Line(t("verify.run.untrusted"), "warn"), Gap()]
+    data: RunPreviewData = {
+        "main_model": main.id,
+        "advisor_model": advisor.id,
+        "destination": destination,
+        "tools": list(TOOLS),
+        "estimate_usd": estimate,
+        "max_usd": max_usd,
+        "prompt": prompt,
+        "project_settings_ignored": ignored,
+    }
+    return Result(blocks, data)
+
+
+def _outcome(machine: Machine, run: HeadlessRun, advice: bool) -> Result[VerifyData]:
+    path = find_session(machine, run.session)
+    judgement, session = sight(path) if path else NO_SESSION
+    verdict, headline = judgement.verdict, None
+    if verdict == "not-called" and run.dropped:
+        verdict = "dropped"
+    elif verdict == "no-session":
+        verdict = "request-failed" if run.ending == "failed" else "unknown"
+        headline = t("verify.run.no-reply")
+    notes: list[Block] = []
+    if run.ending in ("cap", "turns", "timeout"):
+        notes.append(Line(t(f"verify.run.endings.{run.ending}"), "warn"))
+    if run.usd:
+        notes.append(Line(t("verify.run.spent", cost=dollars(run.usd)), "note"))
+    sighting = Sighting(judgement._replace(verdict=verdict), session)
+    result = verdict_result(sighting, headline=headline, notes=notes, cause=run.cause, advice=advice)
+    result.data["run"] = {"ending": run.ending, "cost_usd": run.usd}
+    return result

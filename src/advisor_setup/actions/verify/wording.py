@@ -1,0 +1,62 @@
+"""Wording that `verify` and `cost` share."""
+
+from collections import Counter
+from datetime import datetime
+
+from advisor_setup.actions.verify.data import CallData
+from advisor_setup.blocks import Block, Line
+from advisor_setup.knowledge.catalog import load_catalog
+from advisor_setup.knowledge.text import dollars, number, t
+from advisor_setup.rules.usage.verdict import Consultation
+
+ID_LENGTH = 8
+NOTHING = "-"
+
+
+def moment(time: float, pattern: str = "%Y-%m-%d %H:%M") -> str:
+    """In local time."""
+    try:
+        return datetime.fromtimestamp(time).astimezone().strftime(pattern) if time else "?"
+    except (OSError, OverflowError, ValueError):
+        return "?"
+
+
+def model_name(name: str | None) -> str:
+    return load_catalog().display_name(name) if name else "?"
+
+
+def call_cost(call: Consultation) -> str:
+    if call.usd is not None:
+        return dollars(call.usd)
+    return t("cost.unpriced") if call.unpriced else NOTHING
+
+
+def call_data(call: Consultation) -> CallData:
+    tokens = call.tokens
+    return {
+        "id": call.id,
+        "time": moment(call.time, "%Y-%m-%dT%H:%M:%S%z") if call.time else None,
+        "outcome": call.outcome,
+        "remark": call.remark,
+        "error_code": call.error_code,
+        "model": call.model,
+        "subagent": call.subagent,
+        "wait_seconds": call.wait and round(call.wait, 3),
+        "input_tokens": tokens.input if tokens else None,
+        "output_tokens": tokens.output if tokens else None,
+        "cache_read_tokens": tokens.cache_read if tokens else None,
+        "cache_write_tokens": tokens.write_5m + tokens.write_1h if tokens else None,
+        "cost_usd": call.usd and usd(call.usd),
+    }
+
+
+def usd(amount: float) -> float:
+    """For JSON, without the noise of adding floats."""
+    return round(float(amount), 8)
+
+
+def skipped_blocks(skipped: Counter[str]) -> list[Block]:
+    parts = [
+        t(f"verify.skipped.{kind}", count=count, n=number(count)) for kind, count in sorted(skipped.items())
+    ]
+    return [Line(t("verify.skipped.line", parts=", ".join(parts)), "warn")] if parts else []

@@ -1,0 +1,1 @@
+"""Finds, asks and starts the installed client."""

@@ -1,0 +1,1 @@
+"""Reads what the client reads at its start."""

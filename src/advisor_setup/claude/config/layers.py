@@ -1,0 +1,95 @@
+"""Reads one settings file into a layer, or says why the client would not load it."""
+
+import codecs
+import errno
+import json
+import os
+import re
+import stat
+from pathlib import Path
+
+from advisor_setup.claude.config import jsontext
+from advisor_setup.rules.catalog import Catalog
+from advisor_setup.rules.config.key_types import managed_values, rejected_keys
+from advisor_setup.rules.config.snapshot import Fault, KeyPath, Layer, Scope, Source
+
+MAX_SETTINGS_BYTES = 10_000_000
+MAX_STATE_BYTES = 200_000_000
+
+# What stands at the place of a syntax error, and its name.
+_SLIPS = {
+    r"//|/\*|#": "comment",
+    r"[“”‘’]": "curly-quotes",
+    r"'": "single-quotes",
+    r"[\xa0\u200b\u202f\ufeff]": "invisible-space",
+}
+
+
+def read_bytes(path: Path, limit: int = MAX_SETTINGS_BYTES) -> bytes | None:
+    """A file's bytes, or None if there is none. Raises OSError, with EFBIG past the limit."""
+    try:
+        status = path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    if status.st_size > limit or not stat.S_ISREG(status.st_mode):
+        code = errno.EFBIG if status.st_size > limit else errno.EISDIR if path.is_dir() else errno.EINVAL
+        raise OSError(code, os.strerror(code), str(path))
+    return path.read_bytes()
+
+
+def read_layer(scope: Scope, path: Path, catalog: Catalog) -> Layer | None:
+    limit = MAX_STATE_BYTES if scope == "state" else MAX_SETTINGS_BYTES
+    try:
+        data = read_bytes(path, limit)
+    except OSError as error:
+        return Layer(scope, path, {}, fault=unreadable(error, limit))
+    return None if data is None else layer_from_bytes(scope, path, data, catalog)
+
+
+def unreadable(error: OSError, limit: int = MAX_SETTINGS_BYTES) -> Fault:
+    if error.errno == errno.EFBIG:
+        return Fault("too-large", detail=str(limit // 10**6))
+    return Fault("unreadable", detail=error.strerror or "")
+
+
+def layer_from_bytes(scope: Scope, path: Path | None, data: bytes, catalog: Catalog) -> Layer:
+    encoding = json.detect_encoding(data)
+    loadable = encoding.startswith("utf-8") or (encoding == "utf-16" and data.startswith(codecs.BOM_UTF16_LE))
+    try:
+        if loadable:
+            return layer_from_text(scope, path, jsontext.decode(data), catalog)
+    except UnicodeDecodeError:
+        pass
+    return Layer(scope, path, {}, fault=Fault("encoding"))
+
+
+def layer_from_text(scope: Scope, path: Path | None, text: str, catalog: Catalog) -> Layer:
+    try:
+        # The state file is large and never edited, and measuring its depth takes longer than parsing it.
+        values = jsontext.parse(text, limit_depth=scope != "state")
+    except json.JSONDecodeError as error:
+        return Layer(scope, path, {}, fault=_syntax_fault(error))
+    if not isinstance(values, dict):
+        return Layer(scope, path, {}, fault=Fault("not-an-object", 1))
+
+    def locate(keys: KeyPath) -> Source:
+        return Source(scope, path, jsontext.line_of(text, keys) if path else None)
+
+    fault = None
+    if scope == "managed":
+        values = managed_values(values, catalog)
+    elif scope != "state" and (bad := next(rejected_keys(values, catalog), None)):
+        fault = Fault(bad.reason, locate(bad.keys).line, ".".join(bad.keys), bad.expected)
+    return Layer(scope, path, values, locate, fault)
+
+
+def _syntax_fault(error: json.JSONDecodeError) -> Fault:
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    # Python points at a trailing comma or past it, depending on its version.
+    if before.endswith(",") and after.startswith(("}", "]")):
+        return Fault("trailing-comma", before.count("\n") + 1)
+    if re.match(r",\s*[}\]]", after):
+        return Fault("trailing-comma", error.lineno)
+    by_message = {"Extra data": "extra-data", "Nested too deeply": "too-deep"}.get(error.msg, "syntax")
+    reason = next((name for pattern, name in _SLIPS.items() if re.match(pattern, after)), by_message)
+    return Fault(reason, error.lineno, detail=str(error.colno))

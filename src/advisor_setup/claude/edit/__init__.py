@@ -1,0 +1,1 @@
+"""Changes its files, and takes changes back."""

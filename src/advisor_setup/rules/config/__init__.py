@@ -1,0 +1,1 @@
+"""Settings, variables and launch lines as values."""

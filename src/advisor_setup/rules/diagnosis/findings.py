@@ -1,0 +1,129 @@
+"""Every condition that a diagnosis can report. One id joins its rule, text, page and JSON."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NamedTuple, get_args
+
+from advisor_setup.rules.config.changes import Change
+from advisor_setup.rules.config.snapshot import Setting, Source
+
+Severity = Literal["blocker", "warning", "note"]
+Reset = Literal["restart", "conversation", "clear"]
+"""What a running session needs after a fix, strongest first."""
+Obstacle = Literal["provider", "policy", "allowlist", "retired", "no-flag", "no-pair", "none"]
+"""What makes the walkthrough recommend something else, strongest first."""
+
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+
+
+class Kind(NamedTuple):
+    severity: Severity
+    page: str
+    reset: Reset | None = None
+    in_line: bool = False
+    """It is in a part of the launch line that the client is never shown."""
+    general: bool = False
+    """It matters to someone who wants no advisor."""
+    caveat: bool = False
+    """It limits what we can see, so the walkthrough shows it first."""
+    needs_flag: bool = False
+    """The client's opt-in lifts it."""
+    obstacle: Obstacle = "none"
+
+
+KINDS = {
+    # The client does not start.
+    "bad-cli-option": Kind("blocker", "subagents-flag-myth", in_line=True),
+    "bad-agents-json": Kind("blocker", "subagents-flag-myth", in_line=True),
+    "bad-settings-argument": Kind("blocker", "settings-invalid-json", in_line=True),
+    "managed-settings-unparsable": Kind("blocker", "settings-invalid-json", "restart", general=True),
+    "state-file-corrupt": Kind("blocker", "settings-invalid-json", "restart", general=True),
+    "not-logged-in": Kind("blocker", "gateway-connection", general=True),
+    "client-missing": Kind("blocker", "client-too-old", general=True, caveat=True),
+    # The feature is off.
+    "client-too-old": Kind("blocker", "client-too-old", "restart"),
+    "advisor-disabled": Kind("blocker", "feature-switched-off", "restart"),
+    "betas-disabled": Kind("blocker", "feature-switched-off", "restart"),
+    "third-party-provider": Kind("blocker", "cloud-provider-unsupported", "restart", obstacle="provider"),
+    "feature-flags-disabled": Kind("blocker", "feature-switched-off", "restart", needs_flag=True),
+    "rollout-flag-off": Kind("blocker", "advisor-retired", "restart", needs_flag=True, obstacle="retired"),
+    "rollout-flag-missing": Kind(
+        "blocker", "feature-switched-off", "restart", needs_flag=True, obstacle="no-flag"
+    ),
+    # No advisor is chosen.
+    "dash-typo": Kind("blocker", "enable-advisor"),
+    "settings-file-dropped": Kind("blocker", "settings-invalid-json", "restart", general=True, caveat=True),
+    "no-advisor-configured": Kind("blocker", "enable-advisor", "conversation"),
+    "advisor-cleared": Kind("blocker", "settings-precedence", "conversation"),
+    # The pair is refused.
+    "main-model-unsupported": Kind("blocker", "model-pairs", "restart"),
+    "advisor-model-invalid": Kind("blocker", "model-pairs", "clear"),
+    "advisor-weaker-than-main": Kind("blocker", "pair-refused", "clear"),
+    "advisor-not-allowed": Kind("blocker", "org-allowlist", "clear", obstacle="allowlist"),
+    "cause-not-known": Kind("blocker", "no-advising", "restart"),
+    # It may work, but not as the user thinks.
+    "source-unreadable": Kind("warning", "settings-precedence", caveat=True),
+    "misplaced-setting": Kind("warning", "settings-precedence"),
+    "choice-overridden": Kind("warning", "settings-precedence"),
+    "opt-in-ignored-in-project": Kind("warning", "advisor-retired"),
+    "experimental-opt-in": Kind("warning", "model-pairs"),
+    "flag-never-fetched": Kind("warning", "feature-switched-off"),
+    "base-url-ends-in-v1": Kind("warning", "gateway-connection", "restart", general=True),
+    "client-has-bugs": Kind("warning", "client-too-old"),
+    "main-model-replaced": Kind("warning", "org-allowlist", general=True, obstacle="allowlist"),
+    "same-model-advisor": Kind("warning", "same-model-advisor"),
+    "pair-breaks-in-plan-mode": Kind("warning", "pair-refused"),
+    "saved-advisor-stays-on": Kind("warning", "turn-off"),
+    "subagents-inherit-advisor": Kind("note", "subagents-inherit-advisor"),
+    "fable-consent": Kind("note", "fable-access"),
+    "catalog-outdated": Kind("note", "model-pairs"),
+}
+
+
+class Repair(NamedTuple):
+    change: Change
+    safe: bool
+    """Whether `--yes` may make it: no privacy choice, shared file or dearer model is involved."""
+
+
+class Finding(NamedTuple):
+    id: str
+    severity: Severity
+    params: Mapping[str, Any]
+    key: str | None = None
+    source: Source | None = None
+    setting: Setting | None = None
+    """Set when the value may be shown, with those that it overrides."""
+    variant: str | None = None
+    repair: Repair | None = None
+    certain: bool = True
+    """An uncertain finding makes the verdict unknown, where a certain blocker makes it off."""
+
+    @property
+    def kind(self) -> Kind:
+        return KINDS[self.id]
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """What stays the same when an edit moves its line."""
+        return self.id, self.key, self.source and self.source.path
+
+    @property
+    def blocks(self) -> bool:
+        return self.severity == "blocker" and self.certain
+
+    @property
+    def is_managed(self) -> bool:
+        return self.source is not None and self.source.scope == "managed"
+
+
+def finding(kind: str, at: Setting | None = None, /, variant: str | None = None, **params: Any) -> Finding:
+    return Finding(kind, KINDS[kind].severity, params, at and at.key, at and at.source, at, variant)
+
+
+def repaired(found: Finding, change: Change | None, *, safe: bool) -> Finding:
+    return found._replace(repair=Repair(change, safe and change.scope != "project")) if change else found
+
+
+def strongest_reset(findings: Sequence[Finding]) -> Reset | None:
+    needed = {found.kind.reset for found in findings}
+    return next((reset for reset in get_args(Reset) if reset in needed), None)

@@ -1,0 +1,26 @@
+"""The client's version, its credential and its route."""
+
+from collections.abc import Iterator
+
+from advisor_setup.rules.config.snapshot import Snapshot
+from advisor_setup.rules.config.variables import doubles_path
+from advisor_setup.rules.diagnosis.findings import Finding, finding
+from advisor_setup.rules.redaction import public_url
+
+_GATEWAY_BUGS = ("tool-always-sent", "no-gateway-retry")
+
+
+def check(snapshot: Snapshot) -> Iterator[Finding]:
+    catalog, version = snapshot.catalog, snapshot.installed
+    if version is None:
+        yield finding("client-missing", newest=catalog.newest_client)._replace(certain=False)
+    elif version > catalog.newest_client:
+        yield finding("catalog-outdated", version=version, newest=catalog.newest_client)
+    for bug, (first, fixed) in catalog.bugs.items():
+        if first <= snapshot.version < fixed and (snapshot.gateway or bug not in _GATEWAY_BUGS):
+            yield finding("client-has-bugs", variant=bug, version=version, fixed=fixed)
+    if snapshot.credential == "none":
+        # A login may be in the keychain, which we never open.
+        yield finding("not-logged-in")._replace(certain=False)
+    if (url := snapshot.gateway) and doubles_path(public_url(url.value)):
+        yield finding("base-url-ends-in-v1", url, url=public_url(url.value))._replace(setting=None)

@@ -1,0 +1,1 @@
+"""What a route's replies say of it."""

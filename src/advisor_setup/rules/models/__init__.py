@@ -1,0 +1,1 @@
+"""Which models are in effect, and which may advise which."""

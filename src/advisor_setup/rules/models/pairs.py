@@ -1,0 +1,186 @@
+"""Which main model and advisor are in effect, and whether the client accepts the pair."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from advisor_setup.rules.catalog import Model
+from advisor_setup.rules.config import variables as var
+from advisor_setup.rules.config.agents import agent_models
+from advisor_setup.rules.config.snapshot import Layer, Setting, Snapshot, winner
+from advisor_setup.rules.models.allowlist import allowlist, bare, excluded_by
+
+_PLAN_MODE = {"opusplan": "opus", "haiku": "sonnet"}
+
+
+class Resolved(NamedTuple):
+    typed: str
+    id: str
+    model: Model | None
+    rank: int | None
+    setting: Setting | None = None
+    """Where it was named; None for a default."""
+    alias: str | None = None
+    pin: Setting | None = None
+    """The variable that redefines its alias."""
+    replaces: str | None = None
+    """The model that was asked for, when a list forbids that one."""
+
+    @property
+    def name(self) -> str:
+        return self.model.name if self.model else self.id
+
+    @property
+    def exact(self) -> str:
+        """Its full id, fit to save or paste. A pin can come from an untrusted project and hold anything."""
+        return (
+            self.model.id
+            if self.model and not re.fullmatch(r"[\w.:@/-]*claude-[\w.:@/-]+", self.id)
+            else self.id
+        )
+
+
+class Pair(NamedTuple):
+    main: Resolved
+    advisor: Resolved | None
+
+
+def resolve(snapshot: Snapshot, name: str, setting: Setting | None = None) -> Resolved:
+    catalog = snapshot.catalog
+    aliases = catalog.aliases(snapshot.version)
+    model_id, alias, pin = bare(name), None, None
+    key = catalog.retired_ids.get(model_id.lower(), model_id.lower())
+    while key in aliases:
+        alias, model_id = key, aliases[key]
+        key = model_id
+    if alias and (pin := snapshot.variable(var.pin_of(alias))):
+        model_id = bare(pin.value)
+        model_id = aliases[catalog.retired_ids[model_id]] if model_id in catalog.retired_ids else model_id
+    renamed = {new: old for each in snapshot.settings("modelOverrides") for old, new in each.value.items()}
+    # A pin may name another alias, but not its own.
+    identity = aliases.get(model_id, model_id) if model_id != alias else model_id
+    model = catalog.find(renamed.get(model_id, "")) or catalog.find(identity)
+    return Resolved(
+        name, model_id, model, model.rank(snapshot.version) if model else None, setting, alias, pin
+    )
+
+
+def option(snapshot: Snapshot, name: str) -> Setting | None:
+    value = snapshot.launch.get(name)
+    return Setting((name,), value, Layer("args", None, {})) if value else None
+
+
+def advisor_setting(snapshot: Snapshot) -> Setting | None:
+    """`--advisor` beats every file but a managed one."""
+    saved, flag = snapshot.settings("advisorModel"), option(snapshot, "--advisor")
+    return winner(sorted([*saved, flag] if flag else saved, key=lambda each: each.is_managed))
+
+
+def effective_pair(snapshot: Snapshot) -> Pair:
+    chosen = advisor_setting(snapshot)
+    advisor = resolve(snapshot, chosen.value, chosen) if chosen and chosen.value else None
+    main = _main_model(snapshot)
+    return Pair(in_plan_mode(snapshot, main) if _starts_in_plan_mode(snapshot) else main, advisor)
+
+
+def in_plan_mode(snapshot: Snapshot, main: Resolved) -> Resolved:
+    other = _PLAN_MODE.get(bare(main.typed).lower())
+    return (_allowed(snapshot, resolve(snapshot, other, main.setting)) if other else None) or main
+
+
+def refusals(snapshot: Snapshot, main: Resolved, advisor: Resolved) -> Iterator[str]:
+    """Every reason that the client has to refuse a pair."""
+    if main.rank is None:
+        yield "main-model-unsupported"
+    if advisor.model is None or advisor.rank is None or not advisor.model.advises:
+        yield "advisor-model-invalid"
+    elif main.rank is not None and advisor.rank < main.rank:
+        yield "advisor-weaker-than-main"
+    if excluded_by(snapshot, advisor.id):
+        yield "advisor-not-allowed"
+
+
+def works(snapshot: Snapshot, main: Resolved, advisor: Resolved) -> bool:
+    """Whether a pair is fit to offer. Old clients attach some that the API refuses, by today's ranks."""
+    if any(refusals(snapshot, main, advisor)) or not (main.model and advisor.model):
+        return False
+    return advisor.model.ranks[-1][1] >= main.model.ranks[-1][1]
+
+
+def ranked_models(snapshot: Snapshot, family: str | None = None) -> list[Model]:
+    """The models that this client ranks and no list forbids, strongest and newest first."""
+    models = [
+        model
+        for model in reversed(snapshot.catalog.models.values())
+        if model.rank(snapshot.version)
+        and family in (None, model.family)
+        and not excluded_by(snapshot, model.id)
+    ]
+    return sorted(models, key=lambda model: model.rank(snapshot.version) or 0, reverse=True)
+
+
+def spellings(snapshot: Snapshot, family: str) -> list[Resolved]:
+    """Ways to name a family that no list forbids: its alias, then full ids for when the alias fails."""
+    names = [family, *(model.id for model in ranked_models(snapshot, family))]
+    resolved = (resolve(snapshot, name) for name in names)
+    return [each for each in resolved if not excluded_by(snapshot, each.id)]
+
+
+def working_advisor(snapshot: Snapshot, main: Resolved, *families: str) -> Resolved | None:
+    candidates = (each for family in families for each in spellings(snapshot, family))
+    return next((each for each in candidates if works(snapshot, main, each)), None)
+
+
+def _main_model(snapshot: Snapshot) -> Resolved:
+    agent = option(snapshot, "--agent") or snapshot.setting("agent")
+    agent_model = agent_models(snapshot).get(agent.value) if agent else None
+    candidates = [
+        *snapshot.settings("model"),
+        snapshot.variable(var.MODEL),
+        agent._replace(value=agent_model) if agent and agent_model not in (None, "inherit") else None,
+        option(snapshot, "--model"),
+    ]
+    chosen = winner([each for each in candidates if each])
+    # Only the option understands "default". Anywhere else it is sent as a model's name.
+    if not chosen or not chosen.value.strip() or (chosen.key, chosen.value) == ("--model", "default"):
+        return _default_model(snapshot)
+    main = resolve(snapshot, chosen.value, chosen)
+    allowed = _allowed(snapshot, main) or _default_model(snapshot)
+    return main if allowed is main else allowed._replace(replaces=main.name)
+
+
+def _allowed(snapshot: Snapshot, main: Resolved) -> Resolved | None:
+    """The main model, unless a list forbids it. An alias then steps down within its family."""
+    if not excluded_by(snapshot, main.id):
+        return main
+    older = ranked_models(snapshot, bare(main.typed).lower())
+    return resolve(snapshot, older[0].id, main.setting) if older else None
+
+
+def _default_model(snapshot: Snapshot) -> Resolved:
+    chosen = snapshot.variable(var.DEFAULT_MODEL)
+    if chosen and bare(chosen.value).lower() not in ("best", "default", "haiku", "opusplan"):
+        named = resolve(snapshot, chosen.value, chosen)
+        if not excluded_by(snapshot, named.id):
+            return named
+    default = resolve(snapshot, "sonnet" if snapshot.credential == "oauth-token" else "opus")
+    forbidden, allowed = excluded_by(snapshot, default.id), allowlist(snapshot)
+    enforced = snapshot.setting("enforceAvailableModels")
+    # The default is exempt from an allowlist unless whoever set the list enforces it.
+    binding = enforced and enforced.value and allowed and enforced.is_managed == allowed.is_managed
+    if not forbidden or not (binding or forbidden.key == "deniedModels"):
+        return default
+    entries = (
+        [entry if entry in var.PINS else f"claude-{entry.removeprefix('claude-')}" for entry in allowed.value]
+        if allowed
+        else []
+    )
+    names = entries if binding else ["opus", "sonnet", "haiku"]
+    substitutes = (_allowed(snapshot, resolve(snapshot, name, forbidden)) for name in names)
+    return next((each for each in substitutes if each and each.model), default)
+
+
+def _starts_in_plan_mode(snapshot: Snapshot) -> bool:
+    tables = [each.value for each in snapshot.settings("permissions") if isinstance(each.value, Mapping)]
+    modes = [*(table.get("defaultMode") for table in tables), snapshot.launch.get("--permission-mode")]
+    return next(filter(None, reversed(modes)), None) == "plan"

@@ -1,0 +1,1 @@
+"""What sessions show, and what they cost."""

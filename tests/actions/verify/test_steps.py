@@ -1,0 +1,73 @@
+import pytest
+
+from advisor_setup.actions.cost.estimate import estimate_blocks
+from advisor_setup.actions.verify import steps as verify
+from advisor_setup.actions.work import Work
+from advisor_setup.claude.transcripts import follow
+from support.transcripts import NOON, append, consultation, failed, install, offer, reply
+
+
+@pytest.fixture
+def context(world):
+    return world.context
+
+
+@pytest.mark.parametrize("action", [verify.watch, verify.check_since])
+def test_only_what_follows_since_counts(world, context, action):
+    append(world, offer(), *consultation("a"), *consultation("b", failed("overloaded"), at=NOON + 9))
+    facts = action(context, Work(since=NOON + 5)).facts
+    assert facts == {"verdict": "unavailable", "error-code": "overloaded"}
+
+
+def test_nothing_new(world, context):
+    append(world, offer(), *consultation("a"))
+    assert verify.check_since(context, Work(since=NOON + 5)).facts == {
+        "verdict": "no-session",
+        "error-code": "",
+    }
+
+
+def test_ctrl_c_ends_the_wait_and_not_the_flow(context, monkeypatch):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(follow.time, "sleep", interrupt)
+    assert verify.watch(context, Work()).facts == {"verdict": "stopped", "error-code": ""}
+
+
+@pytest.mark.parametrize(
+    ("scenario", "history"),
+    [
+        ("subagent", "reviewed"),
+        ("rejected-one-turn", "dropped"),
+        ("rejected-input-tag-2-1-278", "request-failed"),
+        ("gateway-client-tool", "client-tool"),
+        ("direct-standby", "quiet"),
+    ],
+)
+def test_recent_evidence(world, context, scenario, history):
+    assert not verify.recent_evidence(context, Work()).blocks
+    install(world, scenario)
+    result = verify.recent_evidence(context, Work())
+    assert (result.facts, len(result.blocks)) == ({"history": history, "error-code": ""}, 2)
+
+
+def test_a_repeated_error_is_explained(world, context):
+    append(world, *(line for name in "ab" for line in consultation(name, failed("prompt_too_long"))))
+    result = verify.recent_evidence(context, Work())
+    assert result.facts == {"history": "repeated-error", "error-code": "prompt_too_long"}
+    assert "/compact" in result.blocks[1].text
+
+
+def test_the_prompt_is_one_line_that_names_the_area():
+    assert "inspect the {login} code." in verify.verification_prompt(" the {login}\ncode ")
+
+
+def test_the_estimate_prefers_the_users_own_size(world):
+    def text(model):
+        return " ".join(block.text for block in estimate_blocks(world.machine, model))
+
+    assert all(cost in text("claude-opus-5-6") for cost in ("$0.24", "$0.59", "$1.26"))
+    append(world, *reply("a", cache_read_input_tokens=99_100))
+    assert "$0.44 at your typical conversation size, 100,000 tokens" in text("claude-opus-5-6")
+    assert "$" not in text("gpt-5")
