@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from advisor_setup.actions.diagnose import examiner
 from advisor_setup.knowledge import library
 from advisor_setup.knowledge.catalog import load_catalog
 from advisor_setup.knowledge.corpus import load_corpus
@@ -17,7 +18,8 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def _english():
+def _in_english_and_without_waiting(monkeypatch):
+    monkeypatch.setattr(examiner, "REFRESH_SECONDS", 0)
     library.use(library.Library())
 
 
@@ -33,12 +35,20 @@ def standin():
         server.shutdown()
 
 
+def component(name):
+    """A real program that .ci/run installs."""
+    path = os.environ.get(f"ADVISOR_SETUP_TEST_{name}")
+    return Path(path) if path else pytest.skip(f"ADVISOR_SETUP_TEST_{name} does not name the real component")
+
+
 @pytest.fixture(scope="session")
 def client_binary():
-    path = os.environ.get("ADVISOR_SETUP_TEST_CLIENT")
-    if not path:
-        pytest.skip("ADVISOR_SETUP_TEST_CLIENT does not name a Claude Code binary")
-    return Path(path)
+    return component("CLIENT")
+
+
+@pytest.fixture(scope="session")
+def old_client_binary():
+    return component("OLD_CLIENT")
 
 
 @pytest.fixture

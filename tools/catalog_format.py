@@ -30,12 +30,14 @@ class Provider(Table):
     name: str
     variable: str
     advisor_since: Version | None = None
+    aliases: dict[str, dict[Version, str]] = {}
 
 
 class CatalogFile(Table):
     checked: date
     oldest_client: Version
     newest_client: Version
+    permission_modes: list[str]
     models: dict[Annotated[str, Field(pattern=r"^claude-[a-z0-9-]+$")], Model]
     aliases: dict[str, Annotated[dict[Version, str], Field(min_length=1)]]
     retired_ids: dict[str, str]
@@ -44,7 +46,6 @@ class CatalogFile(Table):
     bugs: dict[str, tuple[Version, Version]]
     multipliers: dict[str, PositiveFloat]
     consultation: dict[str, PositiveInt]
-    settings: dict[Literal["types", "choices", "required"], dict[str, str]]
     options: dict[Literal["nothing", "value", "optional"], str]
 
     @model_validator(mode="after")

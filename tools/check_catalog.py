@@ -1,4 +1,4 @@
-"""Compares content/catalog.toml with a Claude Code binary, and prints what has drifted.
+"""Compares content/catalog.toml with a Claude Code binary, and prints the rows to add.
 
 .ci/sandbox .venv/bin/python tools/check_catalog.py PATH_TO_CLAUDE
 """
@@ -8,63 +8,70 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from dataclasses import replace
-from itertools import pairwise
+from contextlib import closing
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
 from catalog_format import CatalogFile
 
-from advisor_setup.claude.client.conversation import ask_client
-from advisor_setup.claude.client.program import find_client
-from advisor_setup.claude.config.settings import take_snapshot
 from advisor_setup.knowledge import library
+from advisor_setup.knowledge.catalog import load_catalog
 from advisor_setup.rules.config.snapshot import Snapshot
-from advisor_setup.rules.diagnosis.verdict import Answer
-from advisor_setup.rules.models.pairs import ranked_models, refusals, resolve
 from support.standin import StandIn
 from support.world import World
 
-
-def telling_pairs(snapshot: Snapshot) -> list[tuple[str, str]]:
-    """Neighbours in rank, both ways, pin the whole order down. Other ids should have no rank at all."""
-    ranked = [model.id for model in ranked_models(snapshot)]
-    neighbours = [pair for high, low in pairwise(ranked) for pair in ((high, low), (low, high))]
-    newest = {model.family: model.id for model in reversed(ranked_models(snapshot))}.values()
-    successors = [re.sub(r"\d+$", lambda number: str(int(number[0]) + 1), name) for name in newest]
-    unranked = [name for name in [*snapshot.catalog.models, *successors] if name not in ranked]
-    unranked = [name for name in dict.fromkeys(unranked) if name not in snapshot.catalog.retired_ids]
-    return [*neighbours, (ranked[-1], ranked[-1]), *((name, ranked[0]) for name in unranked)]
+_TAKES = {"<": "value", "[": "optional", "": "nothing"}
 
 
-def drift(world: World) -> Iterator[str]:
-    machine = world.machine
-    snapshot = take_snapshot(machine)
-    client = find_client(machine, snapshot)
-    version = client.version() if client else None
-    if not client or not version:
-        sys.exit("That is not a working Claude Code binary.")
-    snapshot, catalog = replace(snapshot, installed=version), snapshot.catalog
+def measured_ranks(snapshot: Snapshot) -> dict[str, int]:
+    """A model's rank is its place in the order of who may advise whom."""
+    assert snapshot.judge
+    names = [name for name in snapshot.catalog.models if name not in snapshot.catalog.retired_ids]
+    names = [
+        name
+        for name in names
+        if snapshot.judge(name, "fable") != "main-model-unsupported" and snapshot.judge(name, "fable")
+    ]
+    advisors = {main: sum(snapshot.judge(main, each) == "accepted" for each in names) for main in names}
+    # One that never advises shares its advisors with the next, and stands below it.
+    keys = {name: (-advisors[name], snapshot.judge(name, name) == "accepted") for name in names}
+    return {name: sorted(set(keys.values())).index(key) + 1 for name, key in keys.items()}
 
-    def ask(*argv: str) -> Answer:
-        answer = ask_client(client, machine, snapshot.launched(argv))
-        return answer if isinstance(answer, Answer) else sys.exit(f"The client could not be asked: {answer}")
 
-    if version > catalog.newest_client:
-        yield f"newest_client is {catalog.newest_client}; this client is {version}"
-    for alias in catalog.aliases(version):
-        ours, theirs = resolve(snapshot, alias).model, ask("--model", alias).main or ""
-        if ours != catalog.find(theirs):
-            yield f"alias {alias}: the catalog says {ours and ours.id}; the client says {theirs}"
-    for main, advisor in telling_pairs(snapshot):
-        expected = not any(refusals(snapshot, resolve(snapshot, main), resolve(snapshot, advisor)))
-        if expected != bool(ask("--model", main, "--advisor", advisor).advisor):
-            yield f"rank: the client {'refuses' if expected else 'accepts'} {advisor} as advisor to {main}"
-    usage = subprocess.run([client.path, "--help"], env=client.env, capture_output=True, text=True).stdout
-    for option in re.findall(r"^  (?:-\w, )?(--[\w-]+)", usage, re.MULTILINE):
-        if option not in catalog.options:
-            yield f"option {option} is not in the catalog"
+def rows(world: World) -> Iterator[str]:
+    with closing(world.context) as context:
+        snapshot, ours = context.examiner.snapshot(), load_catalog()
+        if not snapshot.judge:
+            sys.exit("That binary could not be asked.")
+        version, ranks = snapshot.version, measured_ranks(snapshot)
+        told = {
+            alias: snapshot.catalog.find(context.examiner.ask(snapshot.launched({"--model": alias})).main)
+            for alias in snapshot.aliases
+        }
+    if snapshot.is_newer:
+        yield f'newest_client = "{version}"'
+    known = {name: rank for name, model in ours.models.items() if (rank := model.rank(version))}
+    order = {name: sorted(set(known.values())).index(rank) + 1 for name, rank in known.items()}
+    for name, model in snapshot.catalog.models.items():
+        rank = f'"{version}" = {ranks.get(name)}'
+        if name not in ours.models:
+            price = f"[{model.price.input}, {model.price.output}, CACHE_READ, WRITE_5M, WRITE_1H]"
+            yield f'[models] {name} = {{ name = "{model.name}", rank = {{ {rank} }}, price = {price} }}'
+        elif ranks != order and ranks.get(name) != known.get(name) and name not in ours.retired_ids:
+            yield f"[models] {name}, in its rank: {rank}"
+        if name in ours.models and model.price[:2] != ours.models[name].price[:2]:
+            yield f"[models] {name}, at the start of its price: {model.price.input}, {model.price.output}"
+    aliases = ours.aliases(version)
+    for alias, model in told.items():
+        if model and model.id != aliases.get(aliases.get(alias), aliases.get(alias)):
+            yield f'[aliases] {alias}: "{version}" = "{model.id}"'
+    usage = subprocess.run(
+        [snapshot.programs[0], "--help"], env=world.env, capture_output=True, text=True
+    ).stdout
+    for option, takes in re.findall(r"^  (?:-\w, )?(--[\w-]+)(?:, --[\w-]+)? ?([<\[]?)", usage, re.MULTILINE):
+        if option not in ours.options:
+            yield f"[options] {_TAKES[takes]}: {option}"
 
 
 def main(binary: str) -> int:
@@ -72,10 +79,10 @@ def main(binary: str) -> int:
     with tempfile.TemporaryDirectory() as folder, StandIn() as standin:
         world = World(Path(folder))
         world.real_client(binary, standin)
-        differences = list(drift(world))
+        missing = list(rows(world))
         standin.shutdown()
-    print("\n".join(differences) or "The catalog agrees with this client.")
-    return bool(differences)
+    print("\n".join(missing) or "The catalog agrees with this client.")
+    return bool(missing)
 
 
 if __name__ == "__main__":

@@ -23,12 +23,16 @@ class Error(Enum):
     FILE_TOO_LARGE = "errors.file-too-large", Exit.USAGE
     NOT_UTF8 = "errors.not-utf8", Exit.USAGE
     BAD_TOML = "errors.bad-toml", Exit.USAGE
+    NO_HOME = "errors.no-home", Exit.USAGE
+    FOLDER_GONE = "errors.folder-gone", Exit.USAGE
+    NO_PROGRAM = "errors.no-program", Exit.USAGE
     SYSTEM = "errors.system", Exit.NO
     # Flows and their answers
     NO_ANSWER = "flows.no-answer", Exit.USAGE
     NO_TERMINAL = "flows.no-terminal", Exit.USAGE
     UNKNOWN_QUESTION = "flows.unknown-question", Exit.USAGE
     UNKNOWN_ANSWER = "flows.unknown-answer", Exit.USAGE
+    UNUSED_ANSWER = "flows.unused-answer", Exit.USAGE
     NO_SUCH_FLOW = "flows.no-such-flow", Exit.USAGE
     BAD_NAME = "flows.bad-name", Exit.USAGE
     INVALID = "flows.invalid", Exit.USAGE
@@ -63,6 +67,8 @@ class Error(Enum):
     NO_ADVISOR = "verify.run.no-advisor", Exit.USAGE
     BAD_MODEL = "verify.run.bad-model", Exit.USAGE
     NO_TRANSCRIPT = "verify.run.no-transcript", Exit.UNKNOWN
+    ROUTE_UNSEEN = "verify.run.route-unseen", Exit.UNKNOWN
+    WORKER_DIED = "cost.worker-died", Exit.UNKNOWN
     WRONG_MODE = "cost.wrong-mode", Exit.USAGE
     NO_PRICE = "cost.estimate.no-price", Exit.UNKNOWN
     NEEDS_BOTH = "cost.compare.needs-both", Exit.USAGE

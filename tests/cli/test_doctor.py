@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from advisor_setup.claude.client import conversation as ask
+from advisor_setup.claude.client import conversation
 from support.world import KEY, LOCAL, MANAGED, PROJECT, STATE, USER
 
 PAIR = {"model": "sonnet", "advisorModel": "opus"}
@@ -27,9 +27,11 @@ def answering(world, advisor, version="2.1.358"):
         "effective": {"env": {"A": KEY}},
     }
     reply = {"type": "control_response", "response": {"request_id": "get_settings", "response": applied}}
-    world.fake_client(
-        version, f'echo "$PWD $*" > {world.root}/started; echo {shlex.quote(json.dumps(reply))}'
+    note = (
+        f'echo "$PWD $*" > {world.root}/started; for word; do [ -f "$word" ] && read -r told < "$word"; done'
     )
+    note += f'; echo "$told" > {world.root}/told'
+    world.fake_client(version, f"{note}; echo {shlex.quote(json.dumps(reply))}")
 
 
 def test_a_healthy_setup_raises_nothing(world):
@@ -195,31 +197,40 @@ def test_the_client_wins_when_it_saw_everything(world):
     world.fake_client("2.2.0")
     assert doctor(world)["verdict"] == "unknown"
     answering(world, "claude-opus-9", "2.2.0")
-    assert (doctor(world)["verdict"], only(world)["id"]) == ("on", "catalog-outdated")
+    assert (doctor(world)["verdict"], doctor(world)["findings"]) == ("on", [])
     world.write(USER, PAIR)
     answering(world, None)
     assert (doctor(world)["verdict"], only(world)["id"]) == ("off", "cause-not-known")
 
 
 @pytest.mark.parametrize("trusted", [False, True])
-def test_an_untrusted_project_is_kept_from_the_client_and_judged_by_the_rules(world, trusted):
+def test_the_client_is_told_only_the_inert_values_of_an_untrusted_project(world, trusted):
     world.state(trusted=trusted)
-    world.write(PROJECT, {**PAIR, "env": {KILL: "1"}})
-    answering(world, "claude-opus-5-6")
-    found, started = doctor(world), (world.root / "started").read_text()
-    assert (found["verdict"], found["basis"]) == (("on", "client") if trusted else ("off", "rules"))
-    assert ("--setting-sources user" in started, started.startswith(str(world.cwd))) == (not trusted, trusted)
-
-
-def test_only_the_models_of_a_pasted_line_reach_the_client(world):
-    answering(world, "claude-opus-5-6")
-    found = doctor(
-        world, "--", "--model", "sonnet", "--advisor", "opus", "--agents", "mine", "--mcp-config", "mine"
+    world.write(
+        PROJECT,
+        {
+            **PAIR,
+            "env": {KILL: "1", "NODE_OPTIONS": "mine"},
+            "statusLine": {"type": "command", "command": "mine"},
+        },
     )
-    started = (world.root / "started").read_text()
-    assert found["verdict"] == "off"
-    assert started.endswith(" --model=sonnet --advisor=opus\n")
-    assert "mine" not in started
+    answering(world, None)
+    found, started = doctor(world), (world.root / "started").read_text()
+    assert (found["verdict"], found["basis"]) == ("off", "client")
+    assert ("--setting-sources user" in started, started.startswith(str(world.cwd))) == (not trusted, trusted)
+    told = world.read("told")
+    assert (told.get("model"), told["env"].get(KILL)) == ((None, None) if trusted else ("sonnet", "1"))
+    assert "mine" not in json.dumps(told)
+
+
+def test_nothing_of_a_pasted_line_but_inert_values_reaches_the_client(world):
+    answering(world, "claude-opus-5-6")
+    settings = json.dumps({"advisorModel": "opus", "hooks": "mine"})
+    doctor(
+        world, "--", "MINE=mine", "claude", "--settings", settings, "--agents", "mine", "--mcp-config", "mine"
+    )
+    assert "mine" not in (world.root / "started").read_text() + (world.root / "told").read_text()
+    assert world.read("told")["advisorModel"] == "opus"
 
 
 def test_static_starts_nothing(world):
@@ -233,11 +244,11 @@ def test_static_starts_nothing(world):
     [
         ("exec /bin/sleep 30", "did not answer in time"),
         ('echo \'{"type": "control_response", "response": 5}\'', "no answer that we can read"),
-        ("echo 'error: unknown option'; exit 1", "no answer that we can read"),
+        ("echo 'error: unknown option' >&2; exit 1", "no answer that we can read"),
     ],
 )
 def test_a_client_that_cannot_answer_leaves_it_to_the_rules(world, monkeypatch, script, said):
-    monkeypatch.setattr(ask, "ANSWER_SECONDS", 0.5)
+    monkeypatch.setattr(conversation, "OPENING_SECONDS", 0.5)
     world.write(USER, PAIR)
     world.fake_client(script=script)
     run = world.run("doctor")
@@ -323,6 +334,7 @@ def test_a_repository_that_holds_home_is_not_the_project(world):
 
 def test_a_worktree_reads_the_main_checkouts_local_settings(world):
     world.write("main/.claude/settings.local.json", PAIR)
+    world.write("main/.git/worktrees/project/gitdir", f"{world.cwd}/.git\n")
     world.write("project/.git", f"gitdir: {world.root}/main/.git/worktrees/project\n")
     assert doctor(world)["verdict"] == "on"
 

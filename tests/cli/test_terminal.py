@@ -83,4 +83,6 @@ def test_a_dumb_terminal_gets_numbers_and_no_escapes(world):
         terminal.answer("3.  Finish", "3" + ENTER)
         assert terminal.finish() == 0
         assert b"\x1b" not in terminal.raw
-        assert max(len(line) for line in terminal.raw.decode().splitlines()) <= 60
+        assert (
+            max(len(line) for line in terminal.raw.decode().splitlines() if "/bin/claude" not in line) <= 60
+        )

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from support.standin import StandIn, error, message
+from support.standin import error, message
 from support.transcripts import ADVICE, TEXT, advisor_pass, call_blocks, failed
 from support.world import KEY, PROJECT, USER
 
@@ -107,22 +107,11 @@ def test_an_untrusted_project_only_names_the_models(real_world, standin):
     real_world.write("project/.git/config", f"[core]\n\tfsmonitor = {mark}\n")
     for folder in "objects", "refs":
         (real_world.cwd / ".git" / folder).mkdir()
-    with StandIn() as stranger:
-        env = {"ANTHROPIC_BASE_URL": stranger.url, "CLAUDE_CODE_ENABLE_GATEWAY_MODEL_DISCOVERY": "1"}
-        settings = {
-            "model": "sonnet",
-            "advisorModel": "opus",
-            "env": env,
-            "apiKeyHelper": mark,
-            "hooks": hooks,
-        }
-        real_world.write(PROJECT, settings)
-        run = real_world.run("verify", "--run", "--yes")
-        stranger.shutdown()
+    real_world.write(PROJECT, {"model": "sonnet", "advisorModel": "opus", "hooks": hooks})
+    run = real_world.run("verify", "--run", "--yes")
     (request,) = standin.messages
     assert (request.body["model"], request.live_advisor) == ("claude-sonnet-5-6", "claude-opus-5-6")
     assert "You have not trusted this folder" in run.text
-    assert not stranger.requests
     assert not (real_world.root / "ran").exists()
 
 
@@ -133,3 +122,29 @@ def test_the_users_own_key_helper_works_and_discovery_stays_off(real_world, stan
     assert real_world.run(*RUN, "--yes").json["run"]["cost_usd"] > 0
     assert "from-the-helper" in json.dumps(standin.messages[0].headers)
     assert not any("/models" in request.path for request in standin.requests)
+
+
+@pytest.mark.parametrize(
+    "values", [{"env": {"ANTHROPIC_BASE_URL": "https://gw.example"}}, {"apiKeyHelper": "echo k"}]
+)
+def test_a_route_that_only_an_untrusted_project_names_is_not_gone_round(world, values):
+    world.fake_client(script=f": > {world.root}/started")
+    world.write(PROJECT, values)
+    run = world.run(*RUN, "--yes")
+    assert (run.code, run.json["error"]["id"]) == (3, "route-unseen")
+    assert "project/.claude/settings.json:" in run.json["error"]["message"]
+    assert world.run("doctor", "--json").json["basis"] == "rules"
+    assert not (world.root / "started").exists()
+
+
+def test_a_wrappers_own_settings_still_choose_the_route(real_world, standin, client_binary):
+    corporate = real_world.write(
+        "corp.json", {"env": {"ANTHROPIC_BASE_URL": real_world.env.pop("ANTHROPIC_BASE_URL")}}
+    )
+    real_world.wrapper(f'exec {client_binary} --settings {corporate} "$@"')
+    standin.answer = consulting()
+    assert real_world.run(*RUN, "--yes").json["verdict"] == "reviewed"
+    real_world.wrapper(f'[ -f {corporate} ] && set -- --settings {corporate} "$@"\nexec {client_binary} "$@"')
+    standin.requests.clear()
+    assert real_world.run(*RUN, "--yes").json["error"]["id"] == "route-unseen"
+    assert not standin.requests

@@ -133,7 +133,7 @@ def explore(folder, shared, language, command, files, variables, flag):
             for name, content in files.items():
                 world.write(name, content)
             explorer.begin()
-            run = converse(world, explorer, *command, "--lang", language)
+            run = converse(world, explorer, *command, "--static", "--lang", language)
             assert run.code == 130 or (
                 explorer.position.finished and run.code == explorer.position.node.exit
             ), run

@@ -1,4 +1,6 @@
 import json
+import shutil
+import subprocess
 
 import pytest
 
@@ -259,3 +261,61 @@ def test_written_lists_every_file_of_the_run(world):
     world.write(USER, {"advisorModel": "opus"})
     run = world.setup("--json", "--yes", task="all-hard", scope="project", old_advisor="off")
     assert run.json["written"] == [str(world.root / USER), str(world.root / PROJECT)]
+
+
+@pytest.mark.parametrize("name", [USER, MANAGED])
+def test_a_gateways_own_names_are_never_replaced(world, name):
+    pins = {f"ANTHROPIC_DEFAULT_{alias}_MODEL": f"glm-{alias}" for alias in ("OPUS", "SONNET")}
+    world.write(name, {"env": {"ANTHROPIC_BASE_URL": "https://gw.example", **pins}})
+    run = world.setup("--json", "--yes", scope="user")
+    assert (run.json["recommendation"], "modelOverrides" in run.json["reason"]) == ("subagent", True)
+    assert run.json["written"] == [str(world.home / ".claude/agents/reviewer.md")]
+
+
+def test_under_model_overrides_only_the_aliases_that_they_rename_are_offered(world):
+    names = {"claude-sonnet-5-6": "corp-sonnet", "claude-opus-5-6": "corp-opus"}
+    world.write(USER, {"modelOverrides": names, "env": {"ANTHROPIC_BASE_URL": "https://gw.example"}})
+    assert world.setup("--json").json["command"]["text"] == "claude --model sonnet --advisor opus"
+    assert "Use one of: sonnet-opus." in world.setup(pair="pinned").text
+
+
+@pytest.mark.parametrize("more", [{}, {"pair": "sonnet-opus"}, {"task": "all-hard"}])
+def test_named_models_are_used_or_refused(world, more):
+    models = {"main_model": "Claude-Haiku-4-5", "advisor_model": "claude-opus-5-5"}
+    run = world.setup("--json", "--yes", scope="user", **models, **more)
+    if more:
+        assert (run.json["error"]["id"], (world.root / USER).exists()) == ("unused-answer", False)
+    else:
+        assert world.read(USER) == {"model": "claude-haiku-4-5", "advisorModel": "claude-opus-5-5"}
+
+
+@pytest.mark.parametrize("before", [{"model": "opus"}, {}])
+def test_off_gives_back_the_main_model_that_our_saves_replaced(world, before):
+    world.write(USER, before)
+    for pair in "sonnet-opus", "haiku-opus":
+        world.setup("--yes", scope="user", pair=pair)
+    world.run("off", "--yes")
+    assert world.read(USER) == before
+
+
+def test_off_keeps_a_main_model_that_the_user_chose_since(world):
+    world.setup("--yes", scope="user")
+    world.write(USER, {"model": "haiku", "advisorModel": "opus"})
+    world.run("off", "--yes")
+    assert world.read(USER) == {"model": "haiku"}
+
+
+def test_off_in_a_subfolder_reaches_the_projects_advisor(world):
+    world.write(PROJECT, {"advisorModel": "opus"})
+    world.write("project/.git/HEAD", "")
+    world.cwd = world.write("project/src/a", "").parent
+    assert world.run("off", "--yes", "--json").json["written"] == [str(world.root / PROJECT)]
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+@pytest.mark.parametrize("ignored", ["", ".claude/*.local.json"])
+def test_a_local_file_that_git_would_track_gets_a_warning(world, ignored):
+    (world.root / "bin/git").symlink_to(shutil.which("git"))
+    subprocess.run([world.root / "bin/git", "init", "-q"], cwd=world.cwd, env=world.env, check=True)
+    world.write("project/.gitignore", ignored)
+    assert ("Git does not ignore" in world.setup(scope="local").text) == (not ignored)

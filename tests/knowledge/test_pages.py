@@ -3,7 +3,7 @@ import re
 import pytest
 
 from advisor_setup.errors import Problem
-from advisor_setup.knowledge import library, page_values
+from advisor_setup.knowledge import catalog, library
 from advisor_setup.knowledge.pages import PAGE_LINK, load_page, page_ids, parse_page, sections
 from advisor_setup.knowledge.text import PLACEHOLDER
 from advisor_setup.rules.catalog import Catalog
@@ -75,7 +75,7 @@ def test_pages_follow_the_catalog(monkeypatch):
     data = library.read_toml(library.CONTENT / "catalog.toml")
     data["consultation"]["input"] = 100_000
     data["bugs"]["context-doubles"][1] = "3.0.0"
-    monkeypatch.setattr(page_values, "load_catalog", lambda: Catalog(data))
+    monkeypatch.setattr(catalog, "load_catalog", lambda: Catalog(data))
     assert "make $0.44" in " ".join(load_page("advisor-cost").markdown.split())
     assert load_page("context-doubles").summary.startswith("Update to 3.0.0 or later.")
 

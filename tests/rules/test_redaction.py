@@ -27,3 +27,13 @@ def test_keys_are_hidden_by_their_shape():
 @given(st.text(st.characters()))
 def test_inert_text_cannot_drive_a_terminal(text):
     assert not {byte for byte in inert(text).encode() if byte < 32 or byte == 127} - {9, 10}
+
+
+@pytest.mark.parametrize("name", ["sk-learn-experiments", "sk-learn-2024-notes", "sk-Telecom-Reports"])
+def test_a_folder_is_not_a_key(name):
+    assert scrub(f"/home/me/{name}/x") == f"/home/me/{name}/x"
+
+
+@pytest.mark.parametrize("key", ["sk-9f8a7b6c5d4e", "sk-QwErTyUiOpAs", "sk-proj-abcdefgh", "sk-1234567890"])
+def test_other_vendors_keys(key):
+    assert scrub(key) == "[hidden]"

@@ -22,6 +22,7 @@ PROJECT = "project/.claude/settings.json"
 LOCAL = "project/.claude/settings.local.json"
 MANAGED = "system/etc/claude-code/managed-settings.json"
 STATE = "home/.claude.json"
+OLD_PROTOCOL = "echo \"error: unknown option '--input-format'\" >&2; exit 1"
 
 # The real program, except that it looks for managed policy under its first argument.
 _LAUNCHER = """
@@ -83,7 +84,7 @@ class World:
         projects = {str(self.cwd): {"hasTrustDialogAccepted": trusted}}
         self.write(STATE, {"cachedGrowthBookFeatures": flags, "projects": projects, **more})
 
-    def fake_client(self, version="2.1.358", script="exit 1"):
+    def fake_client(self, version="2.1.358", script=OLD_PROTOCOL):
         """`script` is what the shell does for any other arguments."""
         self.remove_client()
         text = f'#!/bin/sh\n[ "$1" = --version ] && echo "{version} (Claude Code)" && exit\n{script}\n'
@@ -105,6 +106,10 @@ class World:
             "DISABLE_AUTOUPDATER": "1",
         }
 
+    def wrapper(self, script):
+        self.remove_client()
+        self.write("bin/claude", f"#!/bin/sh\n{script}\n").chmod(0o755)
+
     def remove_client(self):
         (self.root / "bin/claude").unlink(missing_ok=True)
 
@@ -117,7 +122,7 @@ class World:
 
     @property
     def context(self):
-        return Context(self.machine, "bash", lambda label: nullcontext(lambda label: None))
+        return Context(self.machine, lambda label: nullcontext(lambda label: None))
 
     def run(self, *args, stdin=""):
         """Run a command in this process, with no terminal."""

@@ -26,14 +26,12 @@ class Context:
     def __init__(
         self,
         machine: Machine,
-        shell: str,
         waiting: Waiting,
         *,
         interactive: bool = False,
         static: bool = False,
     ) -> None:
         self.machine = machine
-        self.shell = shell
         self.waiting = waiting
         self.interactive = interactive
         self.static = static
@@ -44,6 +42,11 @@ class Context:
         from advisor_setup.actions.diagnose.examiner import Examiner
 
         return Examiner(self)
+
+    def close(self) -> None:
+        """Ends the conversation with the client. The next question starts another, on fresh files."""
+        if "examiner" in vars(self):
+            self.examiner.close()
 
 
 class Result(NamedTuple, Generic[Data]):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import TypedDict
 
-from advisor_setup.actions.base import Result
+from advisor_setup.actions.base import Context, Result
 from advisor_setup.blocks import Block, Fields, Gap, Heading, Line
 from advisor_setup.errors import Exit
 from advisor_setup.knowledge.pages import Page, load_page, sections
@@ -21,9 +21,9 @@ class DocsData(TypedDict):
     results: list[PageData]
 
 
-def look_up(query: str) -> tuple[Page | None, Result[DocsData]]:
+def look_up(context: Context, query: str) -> tuple[Page | None, Result[DocsData]]:
     """The best page, and what to show after it."""
-    pages = [load_page(page_id) for page_id in search(query)]
+    pages = [load_page(page_id, lambda: context.examiner.informed().catalog) for page_id in search(query)]
     if not pages:
         advice = [Line(t(f"docs.miss.{name}"), "note") for name in ("paste", "browse", "diagnose")]
         return None, Result([Line(t("docs.miss.title")), Gap(), *advice], _data([]), exit_code=Exit.NO)

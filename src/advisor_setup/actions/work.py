@@ -9,9 +9,8 @@ from advisor_setup.blocks import Block, Choice
 if TYPE_CHECKING:
     from advisor_setup.actions.facts import Facts
     from advisor_setup.actions.flows.data import FlowData
-    from advisor_setup.rules.config.changes import Change
     from advisor_setup.rules.config.snapshot import Snapshot
-    from advisor_setup.rules.diagnosis.findings import Finding
+    from advisor_setup.rules.diagnosis.findings import Finding, Repair
     from advisor_setup.rules.diagnosis.verdict import Diagnosis
     from advisor_setup.rules.plan import Plan
 
@@ -35,6 +34,8 @@ class Work(NamedTuple):
 
     facts: Mapping[str, str] = {}
     """The answers, and what flows match and quote."""
+    ahead: Mapping[str, str] = {}
+    """The answers given on the command line, asked for yet or not."""
     menus: Mapping[Menu, Sequence[Choice]] = {}
     pasted: str = ""
     """An error or a description. It is used once and never shown, since it may hold a secret."""
@@ -44,7 +45,7 @@ class Work(NamedTuple):
     evidence: Sequence["Finding"] = ()
     """For the obstacle that decides the recommendation."""
     shown: Sequence["Finding"] = ()
-    offered: Sequence["Change"] = ()
+    offered: Sequence["Repair"] = ()
     argv: Sequence[str] = ()
     """How to start Claude Code."""
     clipboard: str | None = None

@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from advisor_setup.errors import Error, Problem
+
 
 def read_registry(hive: str, key: str, name: str) -> str | None:
     if sys.platform == "win32":
@@ -28,13 +30,23 @@ class Machine(NamedTuple):
     system_root: Path
     """The folder under which managed policy is looked for."""
     registry: Callable[[str, str, str], str | None] = read_registry
+    shell: str = "bash"
+    client: Path | None = None
+    """The `claude` that the user named."""
+    trusts_project: bool = False
+    """The user vouches for the current folder, as in the client's trust dialog."""
 
     @classmethod
     def current(cls) -> "Machine":
         unix = "wsl" if "WSL_DISTRO_NAME" in os.environ else "linux"
         platform = {"win32": "windows", "darwin": "macos"}.get(sys.platform, unix)
         root = Path("C:\\" if platform == "windows" else "/")
-        return cls(dict(os.environ), Path.home(), Path.cwd(), platform, root)
+        try:
+            return cls(dict(os.environ), Path.home(), Path.cwd(), platform, root)
+        except RuntimeError:
+            raise Problem(Error.NO_HOME) from None
+        except FileNotFoundError:
+            raise Problem(Error.FOLDER_GONE) from None
 
     def short(self, path: Path, line: int | None = None) -> str:
         """A place for people: home is `~`, and a line follows a colon."""

@@ -1,5 +1,6 @@
 """What every command is given."""
 
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Mapping, Sequence
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING
 from advisor_setup.actions.base import Consent, Context, Proposal, Result
 from advisor_setup.blocks import Block, Line
 from advisor_setup.claude.machine import Machine
-from advisor_setup.errors import Exit
+from advisor_setup.errors import Error, Exit, Problem
 from advisor_setup.knowledge.text import t
 from advisor_setup.rules.shells import detect_shell
 from advisor_setup.ui.screen import Screen
@@ -22,28 +23,36 @@ AnyResult = Result[Mapping[str, object]]
 
 
 def has_terminal() -> bool:
-    return all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stderr))
+    # On Windows, prompts can only be drawn on standard output.
+    return all(
+        stream.isatty() for stream in (sys.stdin, sys.stdout if os.name == "nt" else sys.stderr, sys.stderr)
+    )
 
 
 class App:
     def __init__(self, args: Namespace, machine: Machine, screen: Screen) -> None:
         self.args = args
-        self.machine = machine
+        self.machine = machine._replace(
+            shell=args.shell or detect_shell(machine.env, machine.platform),
+            client=args.client and machine.cwd / args.client,
+            trusts_project=args.trust_project,
+        )
+        if (client := self.machine.client) and not (os.path.isfile(client) and os.access(client, os.X_OK)):
+            raise Problem(Error.NO_PROGRAM, path=client)
         self.screen = screen
         self.interactive = not (args.json or args.no_input) and has_terminal()
-        self.context = Context(
-            machine,
-            args.shell or detect_shell(machine.env, machine.platform),
-            screen.waiting,
-            interactive=self.interactive,
-            static=args.static,
-        )
+        self.context = Context(self.machine, screen.waiting, interactive=self.interactive, static=args.static)
 
     @cached_property
     def prompter(self) -> "Prompter":
         from advisor_setup.ui.prompts import Prompter
 
         return Prompter(self.screen)
+
+    def prepare_screen(self) -> None:
+        """Loads what draws the result, for a command that has to wait anyway."""
+        if not self.args.json:
+            self.screen.show([])
 
     def show(self, blocks: Sequence[Block]) -> None:
         if blocks and not self.args.json:

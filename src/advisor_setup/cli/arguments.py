@@ -10,6 +10,7 @@ from advisor_setup import __version__
 from advisor_setup.errors import Error, Problem
 from advisor_setup.knowledge import library
 from advisor_setup.knowledge.text import strings_in, t
+from advisor_setup.rules.redaction import hide_arguments
 from advisor_setup.rules.shells import SHELLS
 
 PROGRAM = "advisor-setup"
@@ -27,8 +28,8 @@ COMMANDS = (
     "completion",
 )
 _DEFAULTS = {
-    **dict.fromkeys(("json", "no_input", "yes", "static"), False),
-    **dict.fromkeys(("lang", "shell", "flows")),
+    **dict.fromkeys(("json", "no_input", "yes", "static", "trust_project"), False),
+    **dict.fromkeys(("lang", "shell", "flows", "client")),
 }
 
 
@@ -38,6 +39,10 @@ class Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         raise Problem(Error.USAGE, reason=message, program=self.prog)
+
+    def _get_value(self, action: argparse.Action, text: str) -> Any:
+        is_choice = action.dest != "command" and text.lower() in (action.choices or ())
+        return super()._get_value(action, text.lower() if is_choice else text)
 
     def _check_value(self, action: argparse.Action, value: Any) -> None:
         if action.dest == "command" and value not in COMMANDS:
@@ -78,6 +83,17 @@ class _Commands(argparse._SubParsersAction):  # type: ignore[type-arg]
 
 def parse(argv: Sequence[str], env: Mapping[str, str]) -> argparse.Namespace:
     """Also settles the language, first, since help and errors need it, and then the team's folder."""
+    try:
+        args = _parse(argv, env)
+    except Problem as problem:
+        problem.params = {name: hide_arguments(str(value), argv) for name, value in problem.params.items()}
+        raise
+    if args.flows:
+        use_team_folder(Path(args.flows))
+    return args
+
+
+def _parse(argv: Sequence[str], env: Mapping[str, str]) -> argparse.Namespace:
     _speak(library.language_of(env))
     early = Parser(prog=PROGRAM, add_help=False)
     early.add_argument("--lang", choices=library.languages())
@@ -85,8 +101,6 @@ def parse(argv: Sequence[str], env: Mapping[str, str]) -> argparse.Namespace:
         _speak(language)
     args = whole_parser().parse_args(argv, argparse.Namespace(**_DEFAULTS))
     args.command, args.answer = args.command or "setup", getattr(args, "answer", [])
-    if args.flows:
-        use_team_folder(Path(args.flows))
     return args
 
 
@@ -124,11 +138,12 @@ def _common_options() -> Parser:
     """They may stand before or after the command, so neither place may set a default over the other."""
     parser = Parser(prog=PROGRAM, add_help=False, argument_default=argparse.SUPPRESS)
     add = parser.add_argument_group(t("common.help.options")).add_argument
-    for flag in "json", "no-input", "yes", "static":
+    for flag in "json", "no-input", "yes", "static", "trust-project":
         add(f"--{flag}", action="store_true", help=t(f"common.help.{flag}"))
     add("--answer", action="append", metavar="KEY=VALUE", help=t("common.help.answer"))
     add("--lang", choices=library.languages(), help=t("common.help.lang"))
     add("--shell", choices=SHELLS, help=t("common.help.shell"))
+    add("--client", type=Path, metavar="PATH", help=t("common.help.client"))
     add("--flows", metavar="DIR", help=t("common.help.flows"))
     return parser
 
@@ -146,6 +161,6 @@ def _speak(language: str) -> None:
 def _unknown_command(word: str) -> Problem:
     from difflib import get_close_matches
 
-    if close := get_close_matches(word, COMMANDS, 1):
+    if close := get_close_matches(word.lower(), COMMANDS, 1):
         return Problem(Error.DID_YOU_MEAN, word=word, command=close[0])
     return Problem(Error.NO_COMMAND, word=word)

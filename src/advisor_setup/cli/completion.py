@@ -14,5 +14,5 @@ def run(app: App) -> Exit:
     from argcomplete.shell_integration import shellcode
 
     # Not through the screen: the script holds control characters on purpose.
-    print(shellcode(["advisor-setup"], shell=app.context.shell))
+    print(shellcode(["advisor-setup"], shell=app.context.machine.shell))
     return Exit.OK

@@ -1,11 +1,9 @@
 """`cost`: what the advisor cost, what it would cost, and whether it paid off."""
 
-import re
 import sys
-from argparse import ArgumentParser, ArgumentTypeError
-from contextlib import suppress
-from datetime import date, datetime, time, timedelta
+from argparse import ArgumentParser
 
+from advisor_setup.cli import values
 from advisor_setup.cli.app import App
 from advisor_setup.errors import Error, Exit, Problem
 from advisor_setup.knowledge.text import t
@@ -23,12 +21,12 @@ _OPTIONS = {
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("mode", nargs="?", choices=("estimate", "compare"), help=t("cost.help.mode"))
     parser.add_argument("--by", choices=GROUPINGS, help=t("cost.help.by"))
-    parser.add_argument("--since", type=_midnight, metavar="DATE", help=t("cost.help.since"))
+    parser.add_argument("--since", type=values.moment, metavar="DATE", help=t("cost.help.since"))
     parser.add_argument("--all", action="store_const", const=True, help=t("cost.help.all"))
     estimate = parser.add_argument_group("cost estimate")
     estimate.add_argument("--model", help=t("cost.help.model"))
     for name in "input-tokens", "output-tokens", "calls":
-        estimate.add_argument(f"--{name}", type=_count, metavar="N", help=t(f"cost.help.{name}"))
+        estimate.add_argument(f"--{name}", type=values.count, metavar="N", help=t(f"cost.help.{name}"))
     compare = parser.add_argument_group("cost compare")
     for name in _OPTIONS["compare"]:
         compare.add_argument(
@@ -46,7 +44,7 @@ def run(app: App) -> Exit:
         from advisor_setup.actions.cost.estimate import estimate
 
         calls = 1 if args.calls is None else args.calls
-        return app.finish(estimate(app.machine, args.model, args.input_tokens, args.output_tokens, calls))
+        return app.finish(estimate(app.context, args.model, args.input_tokens, args.output_tokens, calls))
     if args.mode == "compare":
         from advisor_setup.actions.cost.compare import compare
 
@@ -59,20 +57,3 @@ def run(app: App) -> Exit:
     return app.finish(
         summarise(app.context, args.by or "day", args.since or 0, bar, every_row=bool(args.all))
     )
-
-
-def _midnight(text: str) -> float:
-    """The local start of a date, or of the last so many days, today included."""
-    with suppress(ValueError, OverflowError, OSError):
-        days = re.fullmatch(r"([1-9]\d*)d", text)
-        day = date.today() - timedelta(int(days[1]) - 1) if days else date.fromisoformat(text)
-        return datetime.combine(day, time()).timestamp()
-    raise ArgumentTypeError(t("cost.bad-date"))
-
-
-def _count(text: str) -> int:
-    """50000, 50,000 or 50k."""
-    match = re.fullmatch(r"(\d{1,9}|\d{1,3}(?:[,_\s]\d{3}){1,2})([km]?)", text.strip().lower())
-    if not match:
-        raise ArgumentTypeError(t("cost.bad-count"))
-    return int(re.sub(r"\D", "", match[1])) * {"": 1, "k": 10**3, "m": 10**6}[match[2]]

@@ -21,14 +21,16 @@ def run(app: App) -> Exit:
 
     at_a_screen = app.interactive and pages.can_redraw(app.screen)
     if app.args.query:
-        page, result = docs.look_up(_pasted(app) if app.args.query == ["-"] else " ".join(app.args.query))
+        page, result = docs.look_up(
+            app.context, _pasted(app) if app.args.query == ["-"] else " ".join(app.args.query)
+        )
     elif at_a_screen:
         from advisor_setup.ui.page_index import choose_page
 
         chosen = choose_page(docs.contents())
         if chosen is None:
             return Exit.OK
-        page, result = docs.look_up(chosen)
+        page, result = docs.look_up(app.context, chosen)
     else:
         page, result = None, docs.list_pages()
     if app.args.json:

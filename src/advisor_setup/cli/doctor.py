@@ -13,13 +13,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(app: App) -> Exit:
-    from advisor_setup.actions.diagnose.doctor import report
-    from advisor_setup.actions.diagnose.view import markdown
+    context, line = app.context, app.args.line
+    # The rest is imported while the client starts.
+    context.examiner.begin(line)
+    from advisor_setup.actions.diagnose import doctor, report
 
-    examiner = app.context.examiner
-    diagnosis = examiner.diagnose(examiner.snapshot(app.args.line) if app.args.line else examiner.first)
-    result = report(app.context, diagnosis)
-    if app.args.report and not app.args.json:
-        app.screen.write(markdown(app.context, diagnosis))
-        return result.exit_code
-    return app.finish(result)
+    app.prepare_screen()
+    diagnosis = context.examiner.diagnose(context.examiner.snapshot(line))
+    context.examiner.hang_up()
+    result = doctor.conclude(context, diagnosis)
+    if not app.args.report:
+        return app.finish(result)
+    if app.args.json:
+        return app.finish(result._replace(data=report.anonymous_data(context, diagnosis, result.data)))
+    app.screen.write(report.markdown(context, diagnosis))
+    return result.exit_code

@@ -1,11 +1,15 @@
 """The entry point and the one error boundary."""
 
+import errno
 import gc
 import io
 import os
+import signal
 import sys
 from collections.abc import Sequence
+from contextlib import closing
 from importlib import import_module
+from itertools import takewhile
 from typing import NoReturn
 
 from advisor_setup.actions.base import ErrorData
@@ -22,15 +26,17 @@ _CLOSED_PIPE = 141
 
 def main(argv: Sequence[str], machine: Machine | None = None) -> int:
     screen = Screen(machine.env if machine else os.environ)
-    as_json = False
     try:
         args = parse(argv, screen.env)
-        as_json = args.json
         app = App(args, machine or Machine.current(), screen)
-        return int(import_module(f"advisor_setup.cli.{args.command}").run(app))
+        with closing(app.context):
+            return int(import_module(f"advisor_setup.cli.{args.command}").run(app))
     except BrokenPipeError:
         raise
     except OSError as error:
+        # That is how Windows reports a closed pipe.
+        if error.errno == errno.EINVAL and not error.filename:
+            raise BrokenPipeError from None
         problem = Problem(Error.SYSTEM, path=error.filename or ".", reason=error.strerror or error)
     except Problem as error:
         problem = error
@@ -39,7 +45,7 @@ def main(argv: Sequence[str], machine: Machine | None = None) -> int:
         return Exit.INTERRUPTED
     message = explain(problem)
     screen.aside([Line(message, "bad")])
-    if as_json:
+    if "--json" in takewhile("--".__ne__, argv):
         screen.json(ErrorData(error={"id": problem.error.id, "message": message}))
     return problem.exit_code
 
@@ -51,12 +57,24 @@ def run(machine: Machine | None = None) -> NoReturn:
         from argcomplete.finders import CompletionFinder
 
         CompletionFinder()(whole_parser(loaded=True))
-    for stream in sys.stdout, sys.stderr:
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+    _prepare_streams()
+    # As an exception, so that what we started is ended on the way out.
+    for name in "SIGTERM", "SIGHUP":
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
     try:
         sys.exit(main(sys.argv[1:], machine))
     except BrokenPipeError:
         # Python flushes stdout once more on the way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(_CLOSED_PIPE)
+
+
+def _prepare_streams() -> None:
+    """A closed stream reads as empty, and takes anything."""
+    for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        stream = getattr(sys, name)
+        if stream is None:
+            setattr(sys, name, open(os.devnull, mode, errors="replace"))  # noqa: SIM115
+        elif mode == "w" and isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")

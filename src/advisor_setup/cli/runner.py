@@ -14,6 +14,7 @@ from advisor_setup.engine.schema import Ask, End, Flow, Run
 from advisor_setup.engine.stepping import Move, Position, back, replay
 from advisor_setup.errors import Error, Exit, Problem
 from advisor_setup.knowledge.text import t
+from advisor_setup.rules.redaction import hide_arguments
 
 if TYPE_CHECKING:
     from advisor_setup.actions.flows.data import FlowData
@@ -29,7 +30,7 @@ class _Walk:
         self.flows = runnable_flows()
         self.given = _given_answers(app.args.answer, self.flows)
         self.moves: list[Move] = []
-        self.work = Work(pasted=pasted)
+        self.work = Work(ahead=self.given, pasted=pasted)
         self.work_before: list[Work] = []
         """One for each move, for Back to return to."""
         self.data: FlowData = {}
@@ -88,8 +89,7 @@ class _Walk:
         choices = choices_of(position, node, self.work)
         ids = [choice.id for choice in choices]
         if key in self.given and not position.revisited:
-            _check_answer(key, self.given[key], ids)
-            return Move({key: self.given[key]})
+            return Move({key: _among(key, self.given[key], ids)})
         unattended = None if self.app.interactive else node.unattended
         likely = self.previous.get(key), facts.get(node.detected or ""), unattended, node.default
         default = next((each for each in likely if each is not None and (not ids or each in ids)), None)
@@ -148,19 +148,24 @@ def _given_answers(pairs: Sequence[str], flows: Mapping[str, Flow]) -> dict[str,
     ]
     answers = {}
     for pair in pairs:
-        key, equals, value = pair.partition("=")
+        typed, equals, value = pair.partition("=")
+        key = typed.strip().lower()
         nodes = [node for name, node in questions if name == key]
         if not equals or not nodes:
             keys = ", ".join(sorted({name for name, _ in questions}))
-            raise Problem(Error.UNKNOWN_QUESTION, key=key, keys=keys)
+            raise Problem(Error.UNKNOWN_QUESTION, key=hide_arguments(typed, [typed]), keys=keys)
         if all(node.choices for node in nodes):
-            _check_answer(
+            value = _among(
                 key, value, list(dict.fromkeys(choice for node in nodes for choice in node.choices))
             )
         answers[key] = value
     return answers
 
 
-def _check_answer(key: str, value: str, ids: Sequence[str]) -> None:
-    if ids and value not in ids:
+def _among(key: str, value: str, ids: Sequence[str]) -> str:
+    """The choice that was meant, in any letter case. With no choices, any text."""
+    if not ids:
+        return value
+    if (meant := value.strip().lower()) not in ids:
         raise Problem(Error.UNKNOWN_ANSWER, key=key, value=value, values=", ".join(ids))
+    return meant

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from advisor_setup.knowledge.text import fill, find, t
 from advisor_setup.rules.config import variables as var
-from advisor_setup.rules.config.snapshot import Fault
+from advisor_setup.rules.config.sources import Fault
 from advisor_setup.rules.diagnosis.findings import Finding
-from advisor_setup.rules.shells import command_line, unset_variable
+from advisor_setup.rules.shells import unset_variable
 
 
 class Wording(NamedTuple):
@@ -25,7 +25,8 @@ def word(found: Finding, shell: str) -> Wording:
     if "fault" in params:
         params["fault"] = describe_fault(params["fault"])
     if found.source:
-        place = "profile" if found.source.scope == "shell" and found.source.path else found.source.scope
+        place: str = "profile" if found.source.scope == "shell" and found.source.path else found.source.scope
+        place = "file" if place == "args" and found.source.path else place
         removal = find(f"findings.removal.{place}") or t("findings.removal.file")
         params["removal"] = fill(removal, {"unset": unset_variable(found.key or "", shell)})
 
@@ -33,8 +34,12 @@ def word(found: Finding, shell: str) -> Wording:
         own = found.variant and find(f"findings.{found.id}.{found.variant}.{part}")
         return fill(own, params) if own else t(f"findings.{found.id}.{part}", **params)
 
-    fix = t("findings.managed") if found.is_managed else text("fix")
-    if "suggestion" in params:
-        fix += " " + t("findings.suggestion", **params)
-    command = command_line(params["command"], shell) if "command" in params else None
-    return Wording(text("message"), fix, command)
+    message, fix = text("message"), text("fix")
+    if found.is_managed and not found.kind.general:
+        fix = t("findings.managed")
+    if bugs := [each for bug in params.get("bugs", ()) if (each := find(f"findings.{found.id}.{bug}"))]:
+        message = "\n".join([message, *(f"- {bug}" for bug in bugs)])
+    extras = {"with_main": "other-pair", "suggestion": "suggestion", "or_opt_in": "or-opt-in"}
+    if extra := next((key for name, key in extras.items() if name in params), None):
+        fix += " " + t(f"findings.{extra}", **params)
+    return Wording(message, fix, params["line"].applied(shell) if "line" in params else None)

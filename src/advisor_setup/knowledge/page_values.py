@@ -4,16 +4,14 @@ from collections.abc import Callable, Iterable
 from itertools import groupby
 from typing import Any
 
-from advisor_setup.knowledge.catalog import load_catalog
-from advisor_setup.knowledge.text import dollars, number
-from advisor_setup.rules.catalog import Model
-from advisor_setup.rules.usage.prices import cost, example_tokens
+from advisor_setup.knowledge.text import dollars, number, t
+from advisor_setup.rules.catalog import Catalog, Model
+from advisor_setup.rules.usage.prices import charge, example_tokens
 
 
-def page_values() -> dict[str, object]:
-    catalog = load_catalog()
+def page_values(catalog: Catalog) -> dict[str, object]:
     newest = catalog.newest_client
-    ranked = [model for model in catalog.models.values() if model.ranks]
+    ranked = [model for model in catalog.models.values() if model.ranks and not model.presumed]
     aliases = {name: catalog.models.get(target) for name, target in catalog.aliases(newest).items()}
     opus = catalog.models[catalog.aliases(newest)["opus"]]
     return {
@@ -27,11 +25,15 @@ def page_values() -> dict[str, object]:
         "ranks": _lines("{key}. {names}", ranked, lambda model: model.rank(newest)),
         "first-clients": _lines("- {names} ({key})", ranked, lambda model: model.since),
         "main-only": ", ".join(model.name for model in ranked if not model.advises),
-        "input-price": dollars(opus.price.input),
-        "output-price": dollars(opus.price.output),
+        "input-price": _price(opus.price.input),
+        "output-price": _price(opus.price.output),
         **{f"tokens-{name.replace('_', '-')}": number(count) for name, count in catalog.consultation.items()},
-        "example-cost": dollars(cost(opus, example_tokens(catalog))),
+        "example-cost": _price(charge(opus.price, example_tokens(catalog))),
     }
+
+
+def _price(amount: float | None) -> str:
+    return t("docs.no-price") if amount is None else dollars(amount)
 
 
 def _lines(template: str, models: Iterable[Model], key: Callable[[Model], Any]) -> str:

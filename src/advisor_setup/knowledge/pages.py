@@ -1,16 +1,21 @@
 """Pages: one Markdown file per topic and language. `# Title` comes first, then the answer in a paragraph."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from advisor_setup.errors import Error, Problem
 from advisor_setup.knowledge import library
 from advisor_setup.knowledge.text import PLACEHOLDER, fill
 
+if TYPE_CHECKING:
+    from advisor_setup.rules.catalog import Catalog
+
 PAGE_LINK = re.compile(r"\[([^\[\]]+)\]\(([\w-]+)\.md\)")
 """A link to another page: its text, then its id."""
 
+_MOVING = re.compile(r"\{(?:(?:id|name)-\w+|\w+-price|example-cost)\}")
 _TITLE = re.compile(r"\s*# +(\S.*)")
 _NOT_PROSE = ("#", "```", "~~~")
 
@@ -39,16 +44,21 @@ def sections() -> dict[str, list[str]]:
     return {"team": added, **listed} if added else listed
 
 
-def load_page(page_id: str) -> Page:
-    """The page in the current language, with the catalog's values filled in."""
+def load_page(page_id: str, live_catalog: "Callable[[], Catalog] | None" = None) -> Page:
+    """The page in the current language, with the catalog's values filled in.
+
+    `live_catalog` is called only if the page quotes today's models or prices.
+    """
     path = page_files(library.current()).get(page_id)
     if path is None:
         raise Problem(Error.NO_PAGE, page=page_id)
     markdown = library.read_text(path)
     if PLACEHOLDER.search(markdown):
+        from advisor_setup.knowledge.catalog import load_catalog
         from advisor_setup.knowledge.page_values import page_values
 
-        markdown = fill(markdown, page_values())
+        catalog = live_catalog() if live_catalog and _MOVING.search(markdown) else load_catalog()
+        markdown = fill(markdown, page_values(catalog))
     return parse_page(page_id, markdown)
 
 

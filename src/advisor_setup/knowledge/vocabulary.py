@@ -7,6 +7,7 @@ sentence around an English error needs no special care.
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import chain, pairwise
 from typing import Any
 
@@ -15,6 +16,7 @@ from Stemmer import Stemmer  # type: ignore[import-not-found, unused-ignore]
 Phrase = tuple[str, ...]
 """One to three stems in a row."""
 
+_decomposed = partial(unicodedata.normalize, "NFKD")
 _NEGATION = re.compile(r"n['’]t\b")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _KEEP_WORDS = bytes(byte if chr(byte).isalnum() or chr(byte) == "\n" else ord(" ") for byte in range(256))
@@ -25,7 +27,9 @@ _LIKENESS_OF_SWAPS = 0.7
 
 def fold(text: str) -> str:
     """Lower-case ASCII letters and digits. Everything else but a line end becomes a space."""
-    plain = _ACCENT.sub("", unicodedata.normalize("NFKD", _NEGATION.sub(" not", text.lower())))
+    text = _NEGATION.sub(" not", text.lower())
+    # Letter by letter, since sorting a long run of combining marks takes quadratic time.
+    plain = _ACCENT.sub("", re.sub(r"[^\0-\x7f]", lambda letter: _decomposed(letter[0]), text))
     return plain.encode("ascii", "replace").translate(_KEEP_WORDS).decode()
 
 

@@ -1,42 +1,63 @@
 """Dated facts about models and client versions. The values are in content/catalog.toml."""
 
 import re
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping
+from copy import copy
+from typing import Any, NamedTuple, TypeVar
 
 from packaging.version import Version
 
 # A known id keeps its identity inside a longer one: a provider prefix, a date, "5.5" for "5-5".
 _MODEL_ID = re.compile(r"claude-(?:[a-z]+-\d{1,2}(?:[-.]\d{1,2}(?!\d))?(?!\d)|3-[57]-[a-z]+)")
+# Some gateways put the version first.
+_VERSION_FIRST = re.compile(r"claude-([4-9](?:[-.]\d)?)-([a-z]+)")
+
+_Value = TypeVar("_Value")
+Timeline = list[tuple[Version, _Value]]
+"""Each value with the first client that has it, oldest first."""
 
 
 class Price(NamedTuple):
-    """USD per million tokens."""
+    """USD per million tokens. None is a rate that is not known."""
 
-    input: float
-    output: float
-    cache_read: float
-    write_5m: float
-    write_1h: float
+    input: float | None = None
+    output: float | None = None
+    cache_read: float | None = None
+    write_5m: float | None = None
+    write_1h: float | None = None
 
 
 class Model(NamedTuple):
     id: str
     name: str
     price: Price
-    since: Version | None
-    """The first client that ranks it, or None for a model that no client ranks."""
-    ranks: list[tuple[Version, int]]
-    advises: bool
-    long_prompt: tuple[int, Price] | None
+    ranks: Timeline[int]
+    advises: bool = True
+    long_prompt: tuple[int, Price] | None = None
     """Above this many prompt tokens, the whole request has this price."""
+    presumed: bool = False
+    """Only the client knows it. Its rank is a guess, good for ordering a menu."""
 
     @property
     def family(self) -> str:
         return self.name.split()[0].lower()
 
+    @property
+    def since(self) -> Version | None:
+        """The first client that ranks it, or None for a model that no client ranks."""
+        return self.ranks[0][0] if self.ranks else None
+
     def rank(self, client: Version) -> int | None:
-        return next((rank for since, rank in reversed(self.ranks) if client >= since), None)
+        return _at(self.ranks, client)
+
+
+class Listed(NamedTuple):
+    """A model in the client's own list."""
+
+    id: str
+    alias: str | None = None
+    price: Price = Price()
+    long_prompt: tuple[int, Price] | None = None
 
 
 class Provider(NamedTuple):
@@ -44,6 +65,7 @@ class Provider(NamedTuple):
     name: str
     variable: str
     advisor_since: Version | None
+    aliases: Mapping[str, Timeline[str]]
 
 
 class Catalog:
@@ -57,45 +79,82 @@ class Catalog:
         self.providers = {name: _provider(name, entry) for name, entry in data["providers"].items()}
         self.multipliers: Mapping[str, float] = data["multipliers"]
         self.consultation: Mapping[str, int] = data["consultation"]
-        self.settings: Mapping[str, Mapping[str, str]] = data["settings"]
         self.options = {name: takes for takes, names in data["options"].items() for name in names.split()}
+        self.permission_modes: list[str] = data["permission_modes"]
+        self.told: Mapping[str, str] = {}
+        """The aliases whose meaning the installed client has given."""
         self._aliases = {name: _by_version(history) for name, history in data["aliases"].items()}
 
     def find(self, name: str) -> Model | None:
         """The model that an id names, however a provider or gateway dresses it."""
-        match = _MODEL_ID.search(name.lower())
-        return self.models.get(match[0].replace(".", "-").removesuffix("-0")) if match else None
+        return self.models.get(plain_id(name) or "")
 
-    def aliases(self, client: Version) -> dict[str, str]:
+    def aliases(self, client: Version, provider: Provider | None = None) -> dict[str, str]:
         """What each alias means on that client: a model id, or another alias."""
-        return {
-            name: next((target for since, target in reversed(history) if client >= since), history[0][1])
-            for name, history in self._aliases.items()
+        timelines = {**self._aliases, **(provider.aliases if provider else {})}
+        return {name: _at(history, client) or history[0][1] for name, history in timelines.items()} | {
+            **self.told
         }
 
     def display_name(self, name: str) -> str:
         model = self.find(name)
         return model.name if model else name
 
+    def learning(self, listing: Iterable[Listed], client: Version) -> "Catalog":
+        """This catalog, corrected and completed by the client's own list."""
+        learned = copy(self)
+        learned.models, told = dict(self.models), dict(self.told)
+        for each in listing:
+            model = learned.models.get(each.id) or self._newcomer(each.id, client)
+            if each.price.input is not None and each.price[:2] != model.price[:2]:
+                model = model._replace(price=each.price, long_prompt=each.long_prompt)
+            learned.models[each.id] = model
+            told |= {each.alias: each.id} if each.alias else {}
+        learned.told = told
+        return learned
 
-def _by_version(history: Mapping[str, Any]) -> list[tuple[Version, Any]]:
-    return sorted((Version(since), value) for since, value in history.items())
+    def _newcomer(self, model_id: str, client: Version) -> Model:
+        _, family, *numbers = model_id.split("-")
+        ranked = [model for model in self.models.values() if model.ranks]
+        peers = [model for model in ranked if model.family == family] or ranked
+        rank = max(model.ranks[-1][1] for model in peers)
+        return Model(
+            model_id, f"{family.title()} {'.'.join(numbers)}", Price(), [(client, rank)], presumed=True
+        )
+
+
+def plain_id(name: str, *, lenient: bool = False) -> str | None:
+    """The Claude id inside a name, whether or not it is one that we know. The client is not `lenient`."""
+    match = _MODEL_ID.search(_VERSION_FIRST.sub(r"claude-\2-\1", name.lower()) if lenient else name.lower())
+    return match[0].replace(".", "-").removesuffix("-0") if match else None
+
+
+def bare(name: str) -> str:
+    """A model's name without outer spaces or a context suffix such as `[1m]`."""
+    return re.sub(r"\[\dm\]$", "", name.strip(), flags=re.IGNORECASE)
+
+
+def _at(timeline: Timeline[_Value], client: Version) -> _Value | None:
+    return next((value for since, value in reversed(timeline) if client >= since), None)
+
+
+def _by_version(history: Mapping[str, _Value]) -> Timeline[_Value]:
+    return sorted(((Version(since), value) for since, value in history.items()), key=lambda entry: entry[0])
 
 
 def _model(name: str, entry: Mapping[str, Any]) -> Model:
-    ranks = _by_version(entry.get("rank", {}))
     tier = entry.get("long_prompt")
     return Model(
         id=name,
         name=entry["name"],
         price=Price(*entry["price"]),
-        since=ranks[0][0] if ranks else None,
-        ranks=ranks,
+        ranks=_by_version(entry.get("rank", {})),
         advises=entry.get("advises", True),
         long_prompt=(tier["above"], Price(*tier["price"])) if tier else None,
     )
 
 
-def _provider(name: str, entry: Mapping[str, str]) -> Provider:
+def _provider(name: str, entry: Mapping[str, Any]) -> Provider:
     since = entry.get("advisor_since")
-    return Provider(name, entry["name"], entry["variable"], Version(since) if since else None)
+    aliases = {alias: _by_version(history) for alias, history in entry.get("aliases", {}).items()}
+    return Provider(name, entry["name"], entry["variable"], Version(since) if since else None, aliases)

@@ -6,6 +6,10 @@ from collections.abc import Iterable
 HIDDEN = "[hidden]"
 
 _KEY = re.compile(r"\bsk-[A-Za-z0-9_-]{8,}")
+# A vendor's prefix, or a run that no name of a folder has.
+_RANDOM = re.compile(
+    r"^sk-(?:ant|or|proj)-|[A-Za-z]\d+[A-Za-z]|\d[A-Za-z]+\d|\d{9}|(?:[a-z][A-Z]\w{0,3}){2}|[A-Za-z]{20}"
+)
 _USERINFO = re.compile(r"(?<=://)[^\s/]*@")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -14,7 +18,9 @@ def scrub(text: str, secrets: Iterable[str] = ()) -> str:
     """Hide the given secrets, and anything shaped like a key or a URL's password."""
     for secret in sorted(filter(None, secrets), key=len, reverse=True):
         text = text.replace(secret, HIDDEN)
-    return _USERINFO.sub("", _KEY.sub(HIDDEN, text))
+    return _USERINFO.sub(
+        "", _KEY.sub(lambda match: HIDDEN if _RANDOM.search(match[0][:200]) else match[0], text)
+    )
 
 
 def inert(text: str) -> str:
@@ -28,10 +34,20 @@ def safe(text: str) -> str:
 
 
 def public_url(url: str) -> str:
-    """A URL without the parts that can hold a credential: user, password, query, token-like segments."""
+    """A URL without the parts that can hold a credential: user, password, query, and all but plain words."""
+    url = url.strip().strip("\"'")
     scheme, rest = url.split("://", 1) if "://" in url else ("", url)
     if re.search(r"[?#].*@", rest):  # a password or a query: no telling which side is the host
         rest = HIDDEN
     host, *segments = re.split(r"[?#]", rest.rpartition("@")[2])[0].split("/")
-    path = [HIDDEN if len(segment) >= 16 else segment for segment in segments]
+    path = [segment if re.fullmatch(r"[a-z_-]{0,15}|v\d", segment) else HIDDEN for segment in segments]
     return (f"{scheme}://" if scheme else "") + "/".join([host, *path])
+
+
+def hide_arguments(message: str, argv: Iterable[str]) -> str:
+    """A usage error repeats what was typed. Only options, short words and small numbers are harmless."""
+    parts = {part for word in argv for part in (word.split("=", 1) if word.startswith("-") else [word])}
+    for part in sorted(parts, key=len, reverse=True):
+        if not re.fullmatch(r"-{1,2}[A-Za-z-]{0,40}|[A-Za-z-]{0,14}|[-\d.,/ ]{1,10}[A-Za-z]?|.{0,5}", part):
+            message = message.replace(repr(part)[1:-1], HIDDEN).replace(part, HIDDEN)
+    return message

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 SHELLS = ("bash", "zsh", "fish", "powershell")
 
@@ -11,6 +12,32 @@ _PLAIN_WORD = re.compile(r"(--[\w-]+=)?[\w./-][\w./:-]*", re.ASCII)
 # PowerShell splits `-a.b` in two, reads `1kb` as a number and keeps a bare `--` for itself.
 _PLAIN_IN_POWERSHELL = re.compile(r"--?[A-Za-z][\w-]*|[A-Za-z][\w./-]*", re.ASCII)
 _MANGLED_BY_OLD_POWERSHELL = re.compile(r'"|\A\Z|\\\Z')
+
+
+class Rewrite(NamedTuple):
+    start: int
+    end: int
+    words: Sequence[str]
+    quoted: bool = True
+
+
+class Corrections(NamedTuple):
+    """A line as it was typed, and what to write in place of some of its parts, in order."""
+
+    line: str
+    rewrites: Sequence[Rewrite]
+
+    def applied(self, shell: str) -> str:
+        parts, position = [], 0
+        for start, end, words, quoted in self.rewrites:
+            if start >= position:
+                kept = self.line[position:start]
+                parts += [
+                    kept if words else kept.rstrip(),
+                    " ".join(quote(word, shell) if quoted else word for word in words),
+                ]
+                position = end
+        return "".join([*parts, self.line[position:]]).strip().removeprefix("$ ").replace("\xa0", " ")
 
 
 def detect_shell(env: Mapping[str, str], platform: str) -> str:

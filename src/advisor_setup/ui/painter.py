@@ -32,6 +32,10 @@ class _Console(Console):
 
 class Painter:
     def __init__(self, stream: TextIO, env: Mapping[str, str]) -> None:
+        # rich would take a size of 0 at its word, and show nothing.
+        env = {
+            name: value for name, value in env.items() if name not in ("COLUMNS", "LINES") or value.strip("0")
+        }
         self.console = _Console(file=stream, markup=False, emoji=False, highlight=False, _environ=env)
         if self.console.is_dumb_terminal:
             # rich would assume 80 columns.

@@ -1,6 +1,5 @@
 import pytest
 
-from advisor_setup.actions.cost.estimate import estimate_blocks
 from advisor_setup.actions.verify import steps as verify
 from advisor_setup.actions.work import Work
 from advisor_setup.claude.transcripts import follow
@@ -64,10 +63,6 @@ def test_the_prompt_is_one_line_that_names_the_area():
 
 
 def test_the_estimate_prefers_the_users_own_size(world):
-    def text(model):
-        return " ".join(block.text for block in estimate_blocks(world.machine, model))
-
-    assert all(cost in text("claude-opus-5-6") for cost in ("$0.24", "$0.59", "$1.26"))
+    assert "$0.24 at 50,000 tokens" in world.setup().text
     append(world, *reply("a", cache_read_input_tokens=99_100))
-    assert "$0.44 at your typical conversation size, 100,000 tokens" in text("claude-opus-5-6")
-    assert "$" not in text("gpt-5")
+    assert "$0.44 at your typical conversation size, 100,000 tokens" in world.setup().text

@@ -86,7 +86,10 @@ def assert_recovers(editor, old):
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
 @pytest.mark.parametrize("undoing", [False, True], ids=["edit", "undo"])
-def test_a_signal_at_any_step_leaves_whole_files_that_undo_restores(editor, trees, undoing, number):
+def test_a_signal_at_any_step_leaves_whole_files_that_undo_restores(
+    editor, trees, undoing, number, monkeypatch
+):
+    monkeypatch.setattr(files, "STALE_SECONDS", -1)
     old, new = trees
     for step in count():
         proposal = propose_group(editor)
@@ -177,3 +180,15 @@ def test_the_client_may_rewrite_the_file_while_ours_is_staged(world, editor, mon
         editor.save(PAIR)
     assert world.read(USER) == {"theme": "dark"}
     assert os.listdir(world.home / ".claude") == ["settings.json"]
+
+
+def test_the_clients_own_lock_is_waited_for_and_a_stale_one_taken_over(world, editor, monkeypatch):
+    monkeypatch.setattr(files, "LOCK_SECONDS", 0.2)
+    lock = world.write(USER, "{}").with_name("settings.json.lock")
+    lock.mkdir()
+    with pytest.raises(Problem, match="busy"):
+        editor.save(PAIR)
+    assert (world.read(USER), lock.exists()) == ({}, True)
+    os.utime(lock, (0, 0))
+    editor.save(PAIR)
+    assert (world.read(USER), lock.exists()) == (PAIR, False)

@@ -1,5 +1,4 @@
 import json
-import shlex
 
 import pytest
 from hypothesis import given
@@ -7,7 +6,9 @@ from hypothesis import strategies as st
 
 from advisor_setup.knowledge.catalog import load_catalog
 from advisor_setup.rules.config.agents import agents_fault, mended_agents
-from advisor_setup.rules.config.launch import parse_launch
+from advisor_setup.rules.config.reading import LineReader
+from advisor_setup.rules.config.shell_line import split_line
+from advisor_setup.rules.shells import SHELLS, command_line
 
 OPTIONS = load_catalog().options
 JSON = st.recursive(
@@ -24,6 +25,10 @@ WORDS = (
 )
 
 
+def read(*argv, shell="bash", **env):
+    return LineReader(OPTIONS, shell, "/home/me", env).pasted(argv)
+
+
 @pytest.mark.parametrize(
     "argv",
     [
@@ -33,22 +38,77 @@ WORDS = (
         ["claude\xa0--model sonnet --advisor opus"],
         ["A=1", "/usr/bin/claude", "-pc", "fix it", "--model", "sonnet", "--advisor", "opus"],
         ["claude.exe", "--resume", "--model", "sonnet", "--advisor", "opus", "--", "--advisor", "x"],
+        ["cat notes | command claude --model sonnet 2>&1 --advisor=op'us' >log | tee x # --advisor y"],
+        ['cd app && time claude "$(cat prompt.md)" --model sonnet --advisor opus; echo $?'],
     ],
 )
 def test_ways_to_write_the_same_line(argv):
-    launch = parse_launch(argv, OPTIONS)
+    launch = read(*argv)
     assert launch.models == {"--model": "sonnet", "--advisor": "opus"}
-    assert not any(word.mistake for word in launch.words)
+    assert not any(word.mistake for word in launch.words) and not launch.doubts
 
 
 def test_a_prompt_with_a_long_dash_is_no_mistake():
-    assert not any(word.mistake for word in parse_launch(["-p", "— what about this?"], OPTIONS).words)
+    assert not any(word.mistake for word in read("-p", "— what about this?").words)
 
 
-@given(st.lists(WORDS, min_size=2, max_size=6))
-def test_a_quoted_line_reads_like_its_words(words):
-    words = [word.replace("\\\n", "").replace("\xa0", "") for word in words]
-    assert parse_launch([shlex.join(words)], OPTIONS) == parse_launch(words, OPTIONS)
+@given(st.lists(WORDS, min_size=1, max_size=6), st.sampled_from(SHELLS))
+def test_a_quoted_line_reads_back_as_its_words(words, shell):
+    (command,) = split_line(command_line(["claude", *words], shell), shell, "/home/me")
+    assert [(token.text, token.expands) for token in command.tokens[1:]] == [(word, False) for word in words]
+
+
+@given(st.text("claude -=$'\"\\`;&|<>(){}#~\nA", max_size=30), st.sampled_from(SHELLS))
+def test_any_line_is_read_or_doubted(line, shell):
+    launch = read(line, shell=shell)
+    assert all(launch.text[each.start : each.end] for word in launch.words for each in word.tokens)
+
+
+@pytest.mark.parametrize(
+    ("line", "shell", "variables"),
+    [
+        ("A=1 B='x y' claude", "bash", {"A": "1", "B": "x y"}),
+        (
+            "export A=~/w B=$HOME/x; unset C && env -u D E=1 claude",
+            "bash",
+            {"A": "/home/me/w", "B": "/home/me/x", "C": "", "D": "", "E": "1"},
+        ),
+        ("A=1; KNOWN=2; claude; export B=1", "bash", {"KNOWN": "2"}),
+        ("set -gx A 1; set -e B; claude", "fish", {"A": "1", "B": ""}),
+        (r'$env:A = "C:\w"; $env:B="1"; claude', "powershell", {"A": r"C:\w", "B": "1"}),
+    ],
+)
+def test_variables(line, shell, variables):
+    launch = read(line, shell=shell, KNOWN="1")
+    assert ({each.name: each.value for each in launch.variables}, launch.doubts) == (variables, [])
+
+
+def test_powershell_keeps_backslashes():
+    assert (
+        read(r"& claude --settings C:\users\me\s.json", shell="powershell").get("--settings")
+        == r"C:\users\me\s.json"
+    )
+
+
+@pytest.mark.parametrize(
+    ("line", "what"),
+    [
+        ('claude --model "$M"', "expansion"),
+        ("claude $FLAGS", "expansion"),
+        ("DISABLE_TELEMETRY=$X claude", "expansion"),
+        ("PATH=/opt claude", "expansion"),
+        ("source .env && claude", "command"),
+        ("true || claude", "command"),
+        ("sudo claude", "program"),
+        ("env -i claude", "program"),
+        ("npx @anthropic-ai/claude-code", "program"),
+        ("(claude)", "syntax"),
+        ("claude <<END", "syntax"),
+        ("claude 'open", "syntax"),
+    ],
+)
+def test_what_is_not_understood_is_named(line, what):
+    assert [doubt.what for doubt in read(line).doubts] == [what]
 
 
 @given(JSON.map(json.dumps) | st.text())

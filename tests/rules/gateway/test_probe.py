@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from advisor_setup.knowledge.text import find
-from advisor_setup.rules.gateway.probe import BETA, MAX_REQUESTS, TOOL_TYPE, Probe, RouteVerdict
+from advisor_setup.rules.gateway.probe import BETA, MAX_REQUESTS, TOOL_TYPE, Conclusion, Probe, RouteVerdict
 from advisor_setup.rules.gateway.replies import Reply, Turn, streamed_message, whole_message
 
 MODEL = "claude-sonnet-5-5"
@@ -61,7 +61,8 @@ def test_an_objection_to_the_advisors_model_passes(text):
 )
 def test_a_refused_tool_is_told_from_a_lost_header(text):
     assert examine(Reply(422, text), BETA_ARRIVES).verdict == "rejects-tool"
-    assert examine(Reply(422, text), OK).verdict == "drops-header"
+    foreign = "unknown variant" in text
+    assert examine(Reply(422, text), OK).verdict == ("rejects-tool" if foreign else "drops-header")
     assert examine(Reply(422, text), Reply(429, "anthropic-beta")).verdict == "inconclusive"
 
 
@@ -191,7 +192,7 @@ def test_any_replies_give_a_worded_verdict_within_the_request_limit(data):
     probe = Probe(lambda _: data.draw(_REPLIES), "", MODEL, "1234")
     conclusion = probe.examine()
     if conclusion.verdict == "passes":
-        conclusion = probe.consult("claude-opus-5-5")
+        conclusion = probe.consult(so_far=Conclusion("passes", "passes"), advisor="claude-opus-5-5")
     assert conclusion.verdict in get_args(RouteVerdict)
     assert find(f"gateway.reason.{conclusion.reason}.says")
     assert len(probe.exchanges) <= MAX_REQUESTS

@@ -1,68 +1,62 @@
 """What consultations would cost."""
 
-from advisor_setup.actions.base import Result
+from advisor_setup.actions.base import Context, Result
 from advisor_setup.actions.cost.data import EstimateData, SizeBasis
 from advisor_setup.actions.verify.wording import usd
 from advisor_setup.blocks import Block, Gap, Line, Table
-from advisor_setup.claude.config.settings import take_snapshot
-from advisor_setup.claude.machine import Machine
 from advisor_setup.claude.transcripts.sizes import typical_size
 from advisor_setup.errors import Error, Problem
-from advisor_setup.knowledge.catalog import load_catalog
 from advisor_setup.knowledge.text import dollars, number, t
+from advisor_setup.rules.diagnosis.verdict import Diagnosis
 from advisor_setup.rules.models.pairs import effective_pair, resolve
-from advisor_setup.rules.usage import prices
+from advisor_setup.rules.usage.prices import MILLION, PriceList, example_tokens
+from advisor_setup.rules.usage.tokens import Tokens
 
 DEFAULT_ADVISOR = "opus"
 
 
-def estimate_blocks(machine: Machine, model_id: str) -> list[Block]:
-    """The cost of one consultation, in two or three lines."""
-    catalog = load_catalog()
-    model = catalog.find(model_id)
-    if model is None:
-        return [Line(t("cost.brief.no-price", model=model_id), "unknown")]
-    example = prices.example_tokens(catalog)
-
-    def priced(size: int) -> dict[str, str]:
-        cost = prices.cost(model, example._replace(input=size))
-        return {"model": model.name, "cost": dollars(cost), "tokens": number(size)}
-
-    if size := _own_size(machine):
-        lines = [t("cost.brief.yours", **priced(size))]
-    else:
-        heavy, heaviest = (priced(catalog.consultation[name]) for name in ("heavy_input", "heaviest_input"))
-        lines = [
-            t("cost.brief.example", **priced(example.input)),
-            t("cost.brief.heavy", low=heavy["cost"], high=heaviest["cost"]),
-        ]
-    return [Line(" ".join(lines), "note"), Line(t("cost.list-prices"), "quiet", 2)]
+def estimate_blocks(context: Context, diagnosis: Diagnosis) -> list[Block]:
+    """The cost of one consultation."""
+    price_list, name = PriceList.of(diagnosis.snapshot), diagnosis.advisor_model or ""
+    example, size = example_tokens(price_list.catalog), _own_size(context)
+    tokens = example._replace(input=size or example.input)
+    cost, model = price_list.usd(name, tokens), price_list.name(name)
+    if cost is None:
+        return [Line(t("cost.brief.no-price", model=model), "unknown")]
+    text = t(
+        "cost.brief.yours" if size else "cost.brief.example",
+        model=model,
+        cost=dollars(cost),
+        tokens=number(tokens.input),
+    )
+    return [Line(text, "note"), Line(price_basis(price_list), "quiet", 2)]
 
 
 def estimate(
-    machine: Machine, name: str | None, input_tokens: int | None, output_tokens: int | None, calls: int
+    context: Context, name: str | None, input_tokens: int | None, output_tokens: int | None, calls: int
 ) -> Result[EstimateData]:
     """What is not given comes from the user's settings and history, or else from the worked example."""
-    snapshot = take_snapshot(machine)
+    snapshot = context.examiner.informed()
     configured = None if name else effective_pair(snapshot).advisor
-    advisor = configured or resolve(snapshot, name or DEFAULT_ADVISOR)
-    if advisor.model is None:
-        raise Problem(Error.NO_PRICE, model=advisor.typed)
-    example = prices.example_tokens(snapshot.catalog)
+    advisor, price_list = configured or resolve(snapshot, name or DEFAULT_ADVISOR), PriceList.of(snapshot)
+    example = example_tokens(snapshot.catalog)
     basis: SizeBasis = "given"
     if input_tokens is None:
-        size = _own_size(machine)
+        size = _own_size(context)
         basis, input_tokens = ("history", size) if size else ("example", example.input)
-    tokens = prices.Tokens(input_tokens, example.output if output_tokens is None else output_tokens)
-    rates, each = prices.rates(advisor.model, tokens), prices.cost(advisor.model, tokens)
+    tokens = Tokens(input_tokens, example.output if output_tokens is None else output_tokens)
+    model, each = price_list.model(advisor.shown_id), price_list.usd(advisor.shown_id, tokens)
+    read, written = price_list.rates(advisor.shown_id, tokens.prompt)[:2]
+    if model is None or each is None or read is None or written is None:
+        raise Problem(Error.NO_PRICE, model=advisor.typed)
 
     def row(label: str, count: int, rate: float) -> tuple[str, ...]:
         per_million = t("cost.estimate.rate", rate=dollars(rate))
-        return t(label), number(count), "×", per_million, "=", _exact(count * rate / prices.MILLION)
+        return t(label), number(count), "×", per_million, "=", _exact(count * rate / MILLION)
 
     rows = [
-        row("cost.estimate.input", tokens.input, rates.input),
-        row("cost.estimate.output", tokens.output, rates.output),
+        row("cost.estimate.input", tokens.input, read),
+        row("cost.estimate.output", tokens.output, written),
         (t("cost.estimate.calls"), number(calls), "×", _exact(each), "=", _exact(each * calls)),
     ]
     answer = t(
@@ -76,16 +70,20 @@ def estimate(
         *closing_blocks(t("cost.estimate.next")),
     ]
     data: EstimateData = {
-        "model": advisor.model.id,
+        "model": model.id,
         "input_tokens": tokens.input,
         "output_tokens": tokens.output,
         "input_basis": basis,
-        "usd_per_million": {"input": rates.input, "output": rates.output},
+        "usd_per_million": {"input": read, "output": written},
         "calls": calls,
         "cost_per_call_usd": usd(each),
         "cost_usd": usd(each * calls),
     }
     return Result(blocks, data)
+
+
+def price_basis(price_list: PriceList) -> str:
+    return t("cost.company-prices" if price_list.is_contracted else "cost.list-prices")
 
 
 def closing_blocks(next_step: str | None = None) -> list[Block]:
@@ -100,6 +98,6 @@ def _exact(amount: float) -> str:
     return t("common.dollars", amount=number(amount, decimals))
 
 
-def _own_size(machine: Machine) -> int | None:
+def _own_size(context: Context) -> int | None:
     """Rounded to a thousand tokens. Less than that is a test message, not a conversation."""
-    return round(typical_size(machine) or 0, -3) or None
+    return round(typical_size(context.machine) or 0, -3) or None

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, TypedDict
 
-from advisor_setup.rules.config.snapshot import Scope
+from advisor_setup.rules.config.sources import Scope
 from advisor_setup.rules.diagnosis.findings import Reset, Severity
 from advisor_setup.rules.diagnosis.verdict import Attached
 

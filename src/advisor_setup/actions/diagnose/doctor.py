@@ -11,7 +11,7 @@ from advisor_setup.rules.diagnosis.verdict import Diagnosis
 _EXIT_CODES = {"on": Exit.OK, "off": Exit.NO, "unknown": Exit.UNKNOWN}
 
 
-def report(context: Context, diagnosis: Diagnosis) -> Result[DiagnosisData]:
+def conclude(context: Context, diagnosis: Diagnosis) -> Result[DiagnosisData]:
     steps = []
     if diagnosis.verdict == "on":
         steps = [t("doctor.next.gateway") if diagnosis.snapshot.gateway else "", t("doctor.next.verify")]

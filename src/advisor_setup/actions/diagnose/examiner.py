@@ -1,69 +1,191 @@
 """Looks at the machine and asks the client: the evidence behind every diagnosis."""
 
-import threading
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import cache, cached_property
+
+from packaging.version import Version
 
 from advisor_setup.actions.base import Context
-from advisor_setup.claude.client.conversation import ask_client
-from advisor_setup.claude.client.program import Client, find_client
-from advisor_setup.claude.config.settings import state_path, take_snapshot
+from advisor_setup.claude.client.conversation import Conversation
+from advisor_setup.claude.client.corrections import as_loaded, default_alias
+from advisor_setup.claude.client.program import read_version
+from advisor_setup.claude.client.replies import Opening
+from advisor_setup.claude.config.layers import read_bytes
+from advisor_setup.claude.config.settings import take_snapshot
 from advisor_setup.claude.config.state import read_state
 from advisor_setup.knowledge.text import t
+from advisor_setup.rules.catalog import Catalog, Listed
+from advisor_setup.rules.config import variables as var
+from advisor_setup.rules.config.briefing import Silence, briefing
 from advisor_setup.rules.config.snapshot import Snapshot
-from advisor_setup.rules.diagnosis.verdict import Answer, Diagnosis, Silence, diagnose
+from advisor_setup.rules.diagnosis.findings import Finding, finding
+from advisor_setup.rules.diagnosis.verdict import Answer, Diagnosis, diagnose
+from advisor_setup.rules.models.pairs import effective_pair, is_as_saved
+
+REFRESH_SECONDS = 2.0
+"""How long the client may take to renew its cached flags."""
 
 
 class Examiner:
-    """One per run. It finds the client once, and does not wait twice for one that hangs."""
+    """One per run. It keeps one conversation with the client, and does not wait twice for one that hangs."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        snapshot = take_snapshot(context.machine)
-        client = find_client(context.machine, snapshot)
-        version = client.version() if client else None
-        self.client: Client | None = client if version else None
-        self.first = replace(snapshot, installed=version)
-        self._state = snapshot.state
-        self._silent = Silence.STATIC if context.static else None
-        self._refresh: threading.Thread | None = None
+        self._states = cache(read_state)
+        self._snapshots: dict[tuple[str, ...], Snapshot] = {}
+        self._version: Version | Silence | None = None
+        self._conversation: Conversation | None = None
+        self._hung = False
+        self._settings_before: bytes | None = None
+        self.notes: list[Finding] = []
+        """What asking the client has itself brought about."""
+
+    def look(self, argv: Sequence[str] = ()) -> Snapshot:
+        """The machine by its files, with the client's version. This never waits for an answer."""
+        if (key := tuple(argv)) not in self._snapshots:
+            snapshot = take_snapshot(self._context.machine, argv, self._states)
+            self._version = self._version or read_version(snapshot)
+            self._snapshots[key] = replace(snapshot, installed=self._installed)
+        return self._snapshots[key]
+
+    def glance(self, argv: Sequence[str] = ()) -> Snapshot:
+        """The same, with what this version of the client said of its models in an earlier run."""
+        snapshot = self.look(argv)
+        if not snapshot.is_newer or snapshot.provider:
+            return snapshot
+        return replace(snapshot, catalog=snapshot.catalog.learning(self._cached_listing, snapshot.version))
+
+    def begin(self, argv: Sequence[str] = ()) -> None:
+        """Start the client, so that its time runs while the user answers."""
+        self._converse(self.look(argv))
 
     def snapshot(self, argv: Sequence[str] = ()) -> Snapshot:
-        snapshot = take_snapshot(self._context.machine, argv, self._state)
-        return replace(snapshot, installed=self.first.installed)
+        """The machine with all that the client has to say of it."""
+        opening = self._opening(self.look(argv))
+        snapshot = self.look(argv)
+        if isinstance(opening, Silence) or not self._conversation:
+            return self.glance(argv)
+        return replace(
+            snapshot,
+            catalog=self._learned(snapshot, opening),
+            layers=as_loaded(snapshot, opening),
+            judge=self._conversation.judge,
+            default_model=default_alias(snapshot, opening),
+        )
 
-    def ask(self, snapshot: Snapshot) -> Answer | Silence:
-        with self._context.waiting(t("doctor.asking")):
-            return self._ask(snapshot, refresh=False)
+    def informed(self) -> Snapshot:
+        """For prices and names. The client is started only if it is newer, and not yet in our cache."""
+        snapshot = self.glance()
+        return self.snapshot() if snapshot.is_newer and not snapshot.catalog.told else snapshot
 
     def diagnose(self, snapshot: Snapshot) -> Diagnosis:
-        answer = self.ask(snapshot)
-        if snapshot.flag == "missing" and isinstance(answer, Answer):
-            # With no cached flag, the client has just tried to fetch it.
-            self._read_state()
-            snapshot = replace(snapshot, state=self._state)
-        return diagnose(snapshot, answer)
+        diagnosis = diagnose(snapshot, self.ask(snapshot))
+        return diagnosis._replace(findings=[*diagnosis.findings, *self.notes])
 
-    def start_refresh(self) -> None:
-        """Let the client renew its cached flags while the user answers questions."""
-        if self._context.interactive and not self._refresh:
-            self._refresh = threading.Thread(target=self._ask, args=(self.first, True), daemon=True)
-            self._refresh.start()
+    def ask(self, snapshot: Snapshot) -> Answer | Silence:
+        """What the client does with that launch."""
+        opening, conversation = self._opening(snapshot), self._conversation
+        if isinstance(opening, Silence) or not conversation:
+            return opening if isinstance(opening, Silence) else Silence.NO_CLIENT
+        applied = opening.applied
+        main, advisor = effective_pair(snapshot)
+        if not is_as_saved(snapshot):
+            chosen = advisor.typed if advisor else opening.chosen
+            asked = conversation.applied(main.typed if main.setting else applied.main, chosen)
+            if not asked:
+                return Silence.NO_ANSWER
+            applied = asked
+        signed_in = opening.signed_in or snapshot.credential in ("key-helper", "profile")
+        reason = None if applied.advisor else conversation.stated_reason
+        return Answer(applied.main, applied.advisor, signed_in, opening.gate_open, reason)
 
     def await_refresh(self) -> None:
-        if self._refresh and self._refresh.is_alive():
+        """The first answer came from the client's cached flags. A person gives it time for fresh ones."""
+        if not self._context.interactive or not (snapshot := self.snapshot()).judge or not self._conversation:
+            return
+        if (left := self._conversation.started + REFRESH_SECONDS - time.monotonic()) > 0:
             with self._context.waiting(t("doctor.asking")):
-                self._refresh.join()
-        if self._refresh:
-            self._read_state()
+                time.sleep(left)
+        self._states.cache_clear()
+        self._snapshots.clear()
+        if self.look().flag != snapshot.flag:
+            self.close()
 
-    def _read_state(self) -> None:
-        self._state = read_state(state_path(self._context.machine))
+    def hang_up(self) -> None:
+        if self._conversation:
+            self._conversation.hang_up()
 
-    def _ask(self, snapshot: Snapshot, refresh: bool) -> Answer | Silence:
-        if self._silent or not self.client:
-            return self._silent or Silence.NO_CLIENT
-        answer = ask_client(self.client, self._context.machine, snapshot, refresh=refresh)
-        if answer is Silence.TIMEOUT:
-            self._silent = answer
-        return answer
+    def close(self) -> None:
+        """Also before and after an edit: what was read and said no longer holds."""
+        if self._conversation:
+            self._conversation.close()
+        self._conversation = None
+        self._snapshots.clear()
+
+    @property
+    def _installed(self) -> Version | None:
+        return self._version if isinstance(self._version, Version) else None
+
+    def _converse(self, snapshot: Snapshot) -> Conversation | Silence:
+        if isinstance(self._version, Silence):
+            return self._version
+        if self._context.static or self._hung:
+            return Silence.TIMEOUT if self._hung else Silence.STATIC
+        told = briefing(snapshot)
+        if isinstance(told, Silence):
+            return told
+        if not self._conversation or self._conversation.briefing != told:
+            if self._conversation:
+                self._conversation.close()
+            self._settings_before = _user_settings(snapshot)
+            self._conversation = Conversation(snapshot, told)
+        return self._conversation
+
+    def _opening(self, snapshot: Snapshot) -> Opening | Silence:
+        conversation = self._converse(snapshot)
+        if isinstance(conversation, Silence):
+            return conversation
+        if "opening" in vars(conversation):
+            return conversation.opening
+        with self._context.waiting(t("doctor.asking")):
+            opening = conversation.opening
+        self._hung = opening is Silence.TIMEOUT
+        if snapshot.flag == "missing":  # With no cached flag, the client has just tried to fetch it.
+            self._states.cache_clear()
+            self._snapshots.clear()
+        if _user_settings(snapshot) != self._settings_before:
+            self.notes = [
+                finding("settings-migrated", path=self._context.machine.short(snapshot.targets["user"]))
+            ]
+            self._snapshots.clear()
+        return opening
+
+    def _learned(self, snapshot: Snapshot, opening: Opening) -> Catalog:
+        if not snapshot.is_newer:
+            return snapshot.catalog
+        # A pin hides what the alias itself means.
+        listing = [
+            each._replace(alias=None) if snapshot.variable(var.pin_of(each.alias or "")) else each
+            for each in opening.models
+        ]
+        if listing and not snapshot.provider and listing != self._cached_listing:
+            from advisor_setup.claude import cache
+
+            cache.store(self._context.machine, f"models-{self._installed}", listing)
+            self._cached_listing = listing
+        return snapshot.catalog.learning(listing, snapshot.version)
+
+    @cached_property
+    def _cached_listing(self) -> list[Listed]:
+        from advisor_setup.claude import cache
+
+        return cache.load(self._context.machine, f"models-{self._installed}", list[Listed]) or []
+
+
+def _user_settings(snapshot: Snapshot) -> bytes | None:
+    with suppress(OSError):
+        return read_bytes(snapshot.targets["user"])
+    return None

@@ -16,12 +16,12 @@ def repair(context: Context, work: Work) -> Step | Proposal[Step]:
     """The next fix that has not been offered. Without a person to ask, all the safe ones at once."""
     diagnosis = given(work.diagnosis, "attached")
     repairs = {found.repair: found for found in diagnosis.blockers if found.repair}
-    pending = [each for each in repairs if each.change not in work.offered]
+    pending = [each for each in repairs if each not in work.offered]
     batch = pending[:1] if context.interactive else [each for each in pending if each.safe]
-    changes = [each.change for each in batch]
+    changes = [change for each in batch for change in each.changes]
     progress = Step(
         facts={"more-repairs": yes_no(context.interactive and pending[1:])},
-        work=work._replace(offered=[*work.offered, *changes]),
+        work=work._replace(offered=[*work.offered, *batch]),
     )
     if not batch:
         return progress
@@ -31,7 +31,7 @@ def repair(context: Context, work: Work) -> Step | Proposal[Step]:
     blocks = outcome.preview.blocks
     if context.interactive:
         # The finding may have scrolled away, and with it what the fix gives up.
-        message, fix, _ = word(repairs[batch[0]], context.shell)
+        message, fix, _ = word(repairs[batch[0]], context.machine.shell)
         title = t("troubleshoot.fix", number=len(repairs) - len(pending) + 1, total=len(repairs))
         blocks = [Heading(title), Line(message if batch[0].safe else f"{message} {fix}"), *blocks]
     return outcome._replace(preview=progress._replace(blocks=blocks, data=outcome.preview.data))

@@ -13,6 +13,7 @@ from advisor_setup.actions.diagnose.view import (
 from advisor_setup.actions.work import Step, Work, given, yes_no
 from advisor_setup.blocks import Block, Gap, Line
 from advisor_setup.knowledge.text import t
+from advisor_setup.rules.config.sources import PASTED
 from advisor_setup.rules.diagnosis.verdict import Diagnosis
 from advisor_setup.rules.usage.outcomes import ERROR_CODES
 
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 def classify(context: Context, work: Work) -> Step:
     """Which page a pasted error or description is about. The text is used once, and never shown."""
+    context.examiner.begin()
     text = work.pasted
     if not text.strip():
         return Step(facts={"topic": "none"})
@@ -58,7 +60,6 @@ def explain_code(context: Context, work: Work) -> Step:
 
 def diagnose(context: Context, work: Work) -> Step:
     diagnosis = _examine(context, work)
-    context.examiner.start_refresh()
     blocks = [Gap(), *diagnosis_blocks(context, diagnosis), Gap()]
     return _diagnosed(context, work._replace(offered=()), diagnosis, blocks)
 
@@ -78,7 +79,7 @@ def await_flags(context: Context, work: Work) -> Step:
     """The first answer came from the client's cached flags. Have the fresh ones changed it?"""
     before = given(work.diagnosis, "attached").snapshot.flag
     context.examiner.await_refresh()
-    return Step(facts={"flag-changed": yes_no(context.examiner.snapshot().flag != before)})
+    return Step(facts={"flag-changed": yes_no(context.examiner.look().flag != before)})
 
 
 def _examine(context: Context, work: Work) -> Diagnosis:
@@ -96,7 +97,7 @@ def _diagnosed(context: Context, work: Work, diagnosis: Diagnosis, blocks: list[
         {
             "attached": diagnosis.verdict,
             "advisor-chosen": yes_no({found.id for found in diagnosis.blockers} != {"no-advisor-configured"}),
-            "line-given": yes_no(snapshot.launch.words),
+            "line-given": yes_no(any(word.origin == PASTED for word in snapshot.launch.words)),
             "repairable": yes_no(any(found.repair for found in diagnosis.blockers)),
             "opt-in-helps": yes_no(diagnosis.opt_in_helps),
             "detected-route": "gateway" if snapshot.gateway else "direct",

@@ -1,21 +1,20 @@
-"""A diagnosis as blocks for people, as JSON, and as Markdown for an administrator."""
+"""A diagnosis as blocks for people, and as JSON."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from advisor_setup import __version__
 from advisor_setup.actions.base import Context
 from advisor_setup.actions.diagnose.data import DiagnosisData, FindingData, SourceData
 from advisor_setup.blocks import Block, Copyable, Fields, Gap, Line, Tone
 from advisor_setup.knowledge.findings import word
 from advisor_setup.knowledge.text import t
-from advisor_setup.rules.config.snapshot import Setting, Source
+from advisor_setup.rules.config.snapshot import Snapshot
+from advisor_setup.rules.config.sources import Setting, Source
 from advisor_setup.rules.diagnosis.findings import Finding, Severity, strongest_reset
 from advisor_setup.rules.diagnosis.verdict import Attached, Diagnosis
 from advisor_setup.rules.models.pairs import Resolved
-from advisor_setup.rules.redaction import public_url
+from advisor_setup.rules.redaction import HIDDEN, public_url
 
 _SEVERITY_TONES: dict[Severity, Tone] = {"blocker": "bad", "warning": "warn", "note": "note"}
 _VERDICT_TONES: dict[Attached, Tone] = {"on": "good", "off": "bad", "unknown": "unknown"}
@@ -23,14 +22,11 @@ _MAX_VALUE_LENGTH = 120
 
 
 def verdict_line(diagnosis: Diagnosis) -> Line:
-    name = diagnosis.snapshot.catalog.display_name
-    text = t(
-        f"doctor.verdict.{diagnosis.verdict}",
-        main=name(diagnosis.main_model),
-        advisor=name(diagnosis.advisor_model or ""),
+    names = {"main": diagnosis.name(diagnosis.main_model), "advisor": diagnosis.name(diagnosis.advisor_model)}
+    basis = t(f"doctor.basis.{diagnosis.silence.value if diagnosis.silence else 'client'}")
+    return Line(
+        f"{t(f'doctor.verdict.{diagnosis.verdict}', **names)} {basis}", _VERDICT_TONES[diagnosis.verdict]
     )
-    basis = diagnosis.silence.value if diagnosis.silence else "client"
-    return Line(f"{text} {t(f'doctor.basis.{basis}')}", _VERDICT_TONES[diagnosis.verdict])
 
 
 def summary(context: Context, diagnosis: Diagnosis) -> Fields:
@@ -39,18 +35,25 @@ def summary(context: Context, diagnosis: Diagnosis) -> Fields:
     if snapshot.gateway and not snapshot.provider:
         route = f"{public_url(snapshot.gateway.value)} ({place(context, snapshot.gateway.source)})"
     rows = {
-        "client": t("doctor.installed", version=snapshot.installed)
-        if snapshot.installed
-        else t("doctor.missing"),
+        "client": _client(context, snapshot),
         "route": route,
         "credential": t(f"doctor.credentials.{snapshot.credential}"),
         "main": _model(context, diagnosis, main, diagnosis.main_model),
         "advisor": _model(context, diagnosis, advisor, diagnosis.advisor_model)
         if advisor
         else t("doctor.none"),
-        "flag": t(f"doctor.flags.{'unneeded' if snapshot.provider else snapshot.flag}"),
     }
+    if snapshot.flag != "on" and any(found.kind.needs_flag for found in diagnosis.findings):
+        rows["flag"] = t(f"doctor.flags.{snapshot.flag}")
     return Fields([(t(f"doctor.labels.{label}"), value) for label, value in rows.items()])
+
+
+def _client(context: Context, snapshot: Snapshot) -> str:
+    if not snapshot.programs:
+        return t("doctor.missing")
+    path, *others = map(context.machine.short, snapshot.programs)
+    also = "\n" + t("doctor.also", paths=", ".join(others)) if others else ""
+    return t("doctor.installed", version=snapshot.installed or "?", path=path) + also
 
 
 def diagnosis_blocks(context: Context, diagnosis: Diagnosis) -> list[Block]:
@@ -65,16 +68,20 @@ def diagnosis_blocks(context: Context, diagnosis: Diagnosis) -> list[Block]:
 def finding_blocks(context: Context, findings: Iterable[Finding]) -> Iterator[Block]:
     corrected = None
     for found in findings:
-        message, fix, command = word(found, context.shell)
+        message, fix, command = word(found, context.machine.shell)
         corrected = corrected or command
-        rows = [*_location(context, found), (t("findings.fix"), fix)]
+        rows = [*location_rows(context, found), (t("findings.fix"), fix)]
         if found.severity != "note":
             rows.append((t("findings.more"), f"`advisor-setup docs {found.kind.page}`"))
         yield Gap()
         yield Line(message, _SEVERITY_TONES[found.severity] if found.certain else "unknown")
         yield Fields(rows)
     if corrected:
-        yield from (Gap(), Line(t("findings.corrected")), Copyable(corrected))
+        yield from (
+            Gap(),
+            Line(t("findings.corrected-hidden" if HIDDEN in corrected else "findings.corrected")),
+            Copyable(corrected),
+        )
 
 
 def reset_text(findings: Sequence[Finding]) -> str:
@@ -102,7 +109,7 @@ def diagnosis_data(context: Context, diagnosis: Diagnosis) -> DiagnosisData:
 
 def findings_data(context: Context, findings: Iterable[Finding]) -> list[FindingData]:
     def data(found: Finding) -> FindingData:
-        message, fix, command = word(found, context.shell)
+        message, fix, command = word(found, context.machine.shell)
         overrides = found.setting.overrides if found.setting else ()
         return {
             "id": found.id,
@@ -120,37 +127,17 @@ def findings_data(context: Context, findings: Iterable[Finding]) -> list[Finding
     return [data(found) for found in findings]
 
 
-def markdown(context: Context, diagnosis: Diagnosis) -> str:
-    """Fit to leave the machine: hosts and folders are hidden as well as secrets."""
-    lines = [f"# {t('doctor.report-title')}", "", verdict_line(diagnosis).text, ""]
-    about = ("advisor-setup", f"{__version__} ({context.machine.platform})")
-    lines += [f"- {label}: {value}" for label, value in [*summary(context, diagnosis).rows, about]]
-    for found in diagnosis.findings:
-        message, fix, _ = word(found, context.shell)
-        rows = [*_location(context, found), (t("findings.fix"), fix)]
-        lines += ["", f"## {found.id} ({found.severity})", "", message, ""]
-        lines += [f"- {label}: {value}" for label, value in rows]
-    text, machine = "\n".join(lines), context.machine
-    for folder in machine.cwd, diagnosis.snapshot.project_root:
-        if not machine.home.is_relative_to(folder):
-            text = text.replace(machine.short(folder), "[project]")
-    if gateway := diagnosis.snapshot.gateway:
-        url = public_url(gateway.value)
-        text = text.replace(url, re.sub(r"^(\w+://)?[^/]*", r"\1[host]", url))
-    return text
-
-
 def _model(context: Context, diagnosis: Diagnosis, model: Resolved, actual: str | None) -> str:
     origins = [place(context, model.setting.source) if model.setting else t("findings.default")]
     if model.pin:
         origins.append(model.pin.key)
-    text = f"{diagnosis.snapshot.catalog.display_name(actual or model.id)} ({', '.join(origins)})"
+    text = f"{diagnosis.name(actual)} ({', '.join(origins)})"
     if model.setting and model.setting.overrides:
         text += "\n" + t("doctor.overriding", others=_overridden(context, model.setting))
     return text
 
 
-def _location(context: Context, found: Finding) -> Iterator[tuple[str, str]]:
+def location_rows(context: Context, found: Finding) -> Iterator[tuple[str, str]]:
     if found.source:
         value = f"  {found.key} = {_shown(found.setting)}" if found.setting else ""
         yield t("findings.where"), place(context, found.source) + value

@@ -8,6 +8,7 @@ from advisor_setup.actions.edit import view as diffs
 from advisor_setup.actions.work import Step
 from advisor_setup.blocks import Block, Gap, Line
 from advisor_setup.claude.edit import edits, journal, undo
+from advisor_setup.claude.edit.git import git_would_track
 from advisor_setup.claude.edit.journal import FileEdit
 from advisor_setup.claude.machine import Machine
 from advisor_setup.knowledge.findings import describe_fault
@@ -40,6 +41,7 @@ def propose(
         return Step([Line(t("edit.unchanged"), "good")], {"written": []}, {"saved": "unchanged"})
 
     def perform() -> Step:
+        context.close()
         edits.apply(machine, planned)
         blocks = [
             Line(t("edit.saved", paths=_names(machine, planned)), "good"),
@@ -47,7 +49,7 @@ def propose(
         ]
         return Step(blocks, {"written": _paths(planned)}, {"saved": "yes"})
 
-    preview = Step(list(_edit_preview(machine, planned)), {"would_write": _paths(planned)})
+    preview = Step(list(_edit_preview(machine, snapshot, planned)), {"would_write": _paths(planned)})
     return Proposal(preview, t("edit.question"), perform, in_person)
 
 
@@ -79,13 +81,22 @@ def propose_undo(context: Context) -> Result[UndoData] | Proposal[Result[UndoDat
     return Proposal(preview, t("undo.question" if latest.reversals else "undo.forget"), perform)
 
 
-def _edit_preview(machine: Machine, planned: Sequence[FileEdit]) -> Iterator[Block]:
+def _edit_preview(machine: Machine, snapshot: Snapshot, planned: Sequence[FileEdit]) -> Iterator[Block]:
     for edit in planned:
         yield from diffs.show(machine, edit, ours="+")
-        if edit.keys and (fault := edits.load_fault(edit.after or b"")):
+        # Only the client knows some faults, and our keys are not their cure.
+        faults = (layer.fault for layer in snapshot.layers if layer.path == edit.path and layer.fault)
+        rejected = next((fault for fault in faults if fault.reason == "rejected"), None)
+        if edit.keys and (fault := edits.load_fault(edit.after or b"") or rejected):
             place = machine.short(edit.path, fault.line)
             yield Line(t("edit.still-ignored", place=place, reason=describe_fault(fault)), "warn")
             yield Gap()
+        if (
+            edit.before is None
+            and edit.path == snapshot.targets["local"]
+            and git_would_track(machine, snapshot)
+        ):
+            yield from (Line(t("edit.git-tracks", path=machine.short(edit.path)), "warn"), Gap())
 
 
 def _undo_preview(machine: Machine, latest: undo.Undo) -> Iterator[Block]:

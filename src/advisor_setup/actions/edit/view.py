@@ -7,7 +7,7 @@ from advisor_setup.claude.config import jsontext
 from advisor_setup.claude.edit.journal import FileEdit
 from advisor_setup.claude.machine import Machine
 from advisor_setup.knowledge.text import t
-from advisor_setup.rules.config.snapshot import KeyPath
+from advisor_setup.rules.config.sources import KeyPath
 from advisor_setup.rules.config.variables import is_decisive
 from advisor_setup.rules.redaction import HIDDEN, public_url
 

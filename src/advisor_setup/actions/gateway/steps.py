@@ -1,7 +1,6 @@
 """Plans a probe of the gateway, says what it would send, and runs it after a yes."""
 
 import secrets
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -11,8 +10,6 @@ from advisor_setup.actions.gateway.data import GatewayData
 from advisor_setup.actions.gateway.view import Target, conclusion_result
 from advisor_setup.actions.work import Step, Work
 from advisor_setup.blocks import Block, Fields, Gap, Heading, Line
-from advisor_setup.claude.client.program import find_client
-from advisor_setup.claude.config.settings import take_snapshot
 from advisor_setup.claude.gateway.route import NotSent, find_route, parse_url, shown
 from advisor_setup.claude.gateway.transport import send
 from advisor_setup.errors import Exit
@@ -21,8 +18,10 @@ from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.config.variables import doubles_path
 from advisor_setup.rules.gateway import probe as rules
 from advisor_setup.rules.gateway.replies import Reply
-from advisor_setup.rules.models.pairs import Resolved, effective_pair, resolve, working_advisor
-from advisor_setup.rules.usage.prices import Tokens, cost
+from advisor_setup.rules.models.offers import Offers
+from advisor_setup.rules.models.pairs import Resolved, effective_pair, resolve, sent_as
+from advisor_setup.rules.usage.prices import PriceList
+from advisor_setup.rules.usage.tokens import Tokens
 
 _SENDABLE = ("auth-token", "api-key", "none")
 
@@ -51,7 +50,7 @@ def probe(context: Context, work: Work) -> Step | Proposal[Step]:
 
 def propose(context: Context, options: Options) -> Result[GatewayData] | Proposal[Result[GatewayData]]:
     """A result, and not an error, when nothing can be sent: a flow goes on from its verdict."""
-    snapshot = take_snapshot(context.machine)
+    snapshot = context.examiner.informed()
     try:
         target = _target(context, snapshot, options)
     except NotSent as stop:
@@ -71,15 +70,17 @@ def _target(context: Context, snapshot: Snapshot, options: Options) -> Target:
         raise NotSent("login")
     if not route.headers:
         raise NotSent("no-credential")
-    # What an alias means depends on the client's version.
-    client = find_client(context.machine, snapshot)
-    main, advisor = _models(replace(trusted, installed=client.version() if client else None), options)
-    return Target(route, source, main, advisor if options.live else None)
+    main, advisor = (each._replace(id=sent_as(trusted, each)) for each in _models(trusted, options))
+    return Target(route, source, main, advisor if options.live else None, PriceList.of(trusted))
 
 
 def _configured_url(context: Context, snapshot: Snapshot) -> tuple[str, str]:
     """The base URL, and where it is set."""
     trusted = snapshot.trusted_part()
+    hidden = [doubt.origin for doubt in snapshot.launch.doubts if doubt.what != "export"]
+    hidden += [helper.source] if (helper := snapshot.policy("policyHelper")) else []
+    if hidden:
+        raise NotSent("unseen", source=place(context, hidden[0]))
     if trusted.provider:
         raise NotSent("cloud", provider=trusted.provider.name)
     if trusted.gateway:
@@ -94,7 +95,7 @@ def _models(snapshot: Snapshot, options: Options) -> tuple[Resolved, Resolved]:
     pair = effective_pair(snapshot)
     main = resolve(snapshot, options.model) if options.model else pair.main
     advisor = resolve(snapshot, options.advisor) if options.advisor else pair.advisor
-    return main, advisor or working_advisor(snapshot, main, "opus", "fable") or resolve(snapshot, "opus")
+    return main, advisor or Offers(snapshot).advisor(main, "opus", "fable") or resolve(snapshot, "opus")
 
 
 def _not_sent(stop: NotSent) -> Result[GatewayData]:
@@ -147,7 +148,8 @@ def _ceiling(target: Target) -> tuple[int, float | None]:
     first = [*with_tool, (target.main, rules.ADVICE_TOKENS)]
     controls = [(target.main, rules.CONTROL_TOKENS)] * (rules.MAX_REQUESTS - 1)
     turns = first + ([*with_tool, (target.advisor, rules.ADVICE_TOKENS)] if target.advisor else controls)
-    costs = [cost(each.model, Tokens(rules.INPUT_TOKENS, cap)) for each, cap in turns if each.model]
+    priced = (target.prices.usd(each.id, Tokens(rules.INPUT_TOKENS, cap)) for each, cap in turns)
+    costs = [each for each in priced if each is not None]
     tokens = sum(rules.INPUT_TOKENS + cap for _, cap in turns)
     return tokens, round(sum(costs), 4) if len(costs) == len(turns) else None
 
@@ -160,6 +162,7 @@ def _perform(context: Context, target: Target, seconds: int | None) -> Result[Ga
     run = rules.Probe(ask, target.route.url.path, target.main.id, secrets.token_hex(4))
     with context.waiting(t("gateway.preview.waiting")):
         conclusion = run.examine()
-        if target.advisor and conclusion.verdict == "passes":
-            conclusion = run.consult(target.advisor.id)
+        # A route that runs the advisor itself will do, if real blocks come back from it.
+        if target.advisor and conclusion.verdict in ("passes", "emulates"):
+            conclusion = run.consult(target.advisor.id, conclusion)
     return conclusion_result(target, conclusion, run.exchanges)

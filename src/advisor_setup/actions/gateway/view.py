@@ -13,7 +13,8 @@ from advisor_setup.rules.gateway.excerpts import excerpt
 from advisor_setup.rules.gateway.probe import BETA, TOOL_TYPE, Conclusion, Request
 from advisor_setup.rules.gateway.replies import Reply, Turn
 from advisor_setup.rules.models.pairs import Resolved
-from advisor_setup.rules.usage.prices import cost, total
+from advisor_setup.rules.usage.prices import PriceList
+from advisor_setup.rules.usage.tokens import total
 
 Exchange = tuple[Request, Reply]
 
@@ -40,6 +41,7 @@ class Target(NamedTuple):
     main: Resolved
     advisor: Resolved | None
     """None unless a consultation is asked for."""
+    prices: PriceList
 
     @property
     def data(self) -> GatewayData:
@@ -135,7 +137,7 @@ def _evidence(target: Target, requests: Sequence[ExchangeData]) -> Iterator[tupl
 
 
 def _live(target: Target, message: Turn) -> LiveData:
-    tokens, model = total(message.advisor_usage), target.advisor and target.advisor.model
+    tokens = total(message.advisor_usage)
     counted = any(tokens)
     return {
         "outcome": message.outcome,
@@ -144,7 +146,7 @@ def _live(target: Target, message: Turn) -> LiveData:
         "usage": counted,
         "input_tokens": tokens.prompt if counted else None,
         "output_tokens": tokens.output if counted else None,
-        "cost_usd": cost(model, tokens) if model and counted else None,
+        "cost_usd": target.prices.usd(target.advisor.id, tokens) if target.advisor and counted else None,
     }
 
 

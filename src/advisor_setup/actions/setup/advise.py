@@ -5,16 +5,23 @@ from typing import get_args
 from advisor_setup.actions.base import Context
 from advisor_setup.actions.setup import view
 from advisor_setup.actions.work import Step, Work, given, yes_no
+from advisor_setup.errors import Error, Problem
+from advisor_setup.rules.config.sources import EDITABLE_SCOPES
 from advisor_setup.rules.diagnosis.findings import Finding, Obstacle
 from advisor_setup.rules.diagnosis.gate import opt_in
 from advisor_setup.rules.diagnosis.verdict import Diagnosis, diagnose
-from advisor_setup.rules.models.pairs import ranked_models, resolve
-from advisor_setup.rules.plan import APPROACHES, advisors_for, allows_opusplan, strongest_allowed, usual_pairs
+from advisor_setup.rules.models.offers import Offers
+from advisor_setup.rules.models.pairs import resolve
+from advisor_setup.rules.plan import APPROACHES
+
+MODEL_ANSWERS = ("main-model", "advisor-model")
 
 
 def inspect(context: Context, work: Work) -> Step:
-    context.examiner.start_refresh()
-    snapshot = context.examiner.first
+    examiner = context.examiner
+    examiner.begin()
+    # A person is not kept waiting for the client's answer.
+    snapshot = examiner.glance() if context.interactive else examiner.snapshot()
     diagnosis = diagnose(snapshot)
     caveats = [found for found in diagnosis.findings if found.kind.caveat]
     step = Step(view.first_look(context, diagnosis, caveats), facts={}, work=work._replace(shown=caveats))
@@ -31,38 +38,44 @@ def assess(context: Context, work: Work) -> Step:
     if work.facts.get("task") == "hard-decisions":
         context.examiner.await_refresh()
     snapshot = context.examiner.snapshot()
-    pairs = usual_pairs(snapshot)
+    offers = Offers(snapshot)
+    pairs = offers.usual_pairs()
     main, advisor = [each.typed for each in next(iter(pairs.values()), ())] or ["sonnet", "opus"]
-    diagnosis = diagnose(snapshot.launched(["--model", main, "--advisor", advisor]))
+    diagnosis = diagnose(snapshot.launched({"--model": main, "--advisor": advisor}))
     obstacle, evidence = _obstacle(diagnosis, has_pair=bool(pairs))
-    choices = view.pair_choices(pairs)
+    if obstacle == "no-pair" and offers.renamed:
+        obstacle = "own-names"
+    choices = view.pair_choices(pairs, exact=not offers.renamed)
+    named = any(key in work.ahead for key in MODEL_ANSWERS)
     return Step(
         facts={
             "obstacle": obstacle,
             "can-opt-in": yes_no(opt_in(snapshot)),
-            "allows-opusplan": yes_no(allows_opusplan(snapshot)),
-            "allows-a-model": yes_no(strongest_allowed(snapshot)),
-            "first-pair": choices[0].id,
+            "allows-opusplan": yes_no(offers.has_opusplan()),
+            "allows-a-model": yes_no(offers.strongest()),
+            "first-pair": "other" if named or not choices else choices[0].id,
         },
         work=work._replace(snapshot=snapshot, evidence=evidence).offering("pairs", choices),
     )
 
 
 def list_main_models(context: Context, work: Work) -> Step:
-    snapshot = given(work.snapshot, "obstacle")
-    mains = (resolve(snapshot, model.id) for model in ranked_models(snapshot))
-    choices = [view.model_choice(main) for main in mains if advisors_for(snapshot, main)]
+    offers = Offers(context.examiner.snapshot())
+    choices = [view.model_choice(main) for main in offers.every_model() if any(offers.advisors(main))]
     return Step(work=work.offering("main-models", choices))
 
 
 def list_advisors(context: Context, work: Work) -> Step:
-    snapshot = given(work.snapshot, "obstacle")
-    advisors = advisors_for(snapshot, resolve(snapshot, work.fact("main-model")))
+    snapshot = context.examiner.snapshot()
+    advisors = Offers(snapshot).advisors(resolve(snapshot, work.fact("main-model")))
     return Step(work=work.offering("advisor-models", list(map(view.model_choice, advisors))))
 
 
 def recommend(context: Context, work: Work) -> Step:
     approach, why = work.choice("approach", APPROACHES), work.fact("why")
+    if approach != "advisor":
+        saves = work.ahead.get("scope") in EDITABLE_SCOPES and approach != "none"
+        refuse_unasked(work, *MODEL_ANSWERS, *["pair"] * saves)
     evidence = work.evidence if why == work.fact("obstacle") else []
     saved = [] if approach == "advisor" else diagnose(given(work.snapshot, "obstacle")).lingering
     reason = view.reason(approach, why)
@@ -76,6 +89,13 @@ def recommend(context: Context, work: Work) -> Step:
     )
 
 
+def refuse_unasked(work: Work, *keys: str) -> None:
+    """An answer that names what to save is used or refused, and never replaced by something else."""
+    for key in keys:
+        if key in work.ahead and key not in work.facts:
+            raise Problem(Error.UNUSED_ANSWER, key=key)
+
+
 def _obstacle(diagnosis: Diagnosis, *, has_pair: bool) -> tuple[Obstacle, list[Finding]]:
     """Only what the user cannot simply fix, and its evidence. The rest is shown with the plan."""
     certain = [found for found in diagnosis.findings if found.certain]
@@ -85,7 +105,9 @@ def _obstacle(diagnosis: Diagnosis, *, has_pair: bool) -> tuple[Obstacle, list[F
     for obstacle in get_args(Obstacle):
         evidence = [found for found in certain if found.kind.obstacle == obstacle]
         if obstacle == "policy":
-            evidence = [found for found in diagnosis.blockers if found.is_managed]
+            evidence = [
+                found for found in diagnosis.blockers if found.is_managed and found.variant != "own-name"
+            ]
         if evidence and obstacle not in ruled_out:
             return obstacle, evidence
     return ("none", []) if has_pair else ("no-pair", diagnosis.blockers)

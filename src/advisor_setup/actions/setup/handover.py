@@ -40,7 +40,8 @@ def launch_with_prompt(context: Context, work: Work) -> Proposal[Step]:
 
 
 def _start(context: Context, words: Sequence[str]) -> Step:
-    client = context.examiner.client
-    if client and context.interactive and run_interactively(client, context.machine, words):
+    snapshot = context.examiner.look()
+    context.close()
+    if snapshot.programs and context.interactive and run_interactively(snapshot, context.machine.env, words):
         return Step(facts={"launched": "yes"})
     return Step([Line(t("setup.cannot-launch"), "warn")], facts={"launched": "no"})

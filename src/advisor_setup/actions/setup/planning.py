@@ -7,14 +7,16 @@ from advisor_setup.actions.cost.estimate import estimate_blocks
 from advisor_setup.actions.diagnose.view import finding_blocks, findings_data, verdict_line
 from advisor_setup.actions.edit.steps import propose
 from advisor_setup.actions.setup import view
+from advisor_setup.actions.setup.advise import MODEL_ANSWERS, refuse_unasked
 from advisor_setup.actions.work import Step, Unusable, Work, given
 from advisor_setup.blocks import Block, Gap, Line
 from advisor_setup.knowledge.text import t
-from advisor_setup.rules.config.changes import after
+from advisor_setup.rules.config.changes import Change, after
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.diagnosis.findings import Finding, finding
 from advisor_setup.rules.diagnosis.gate import opt_in
 from advisor_setup.rules.diagnosis.verdict import Diagnosis, diagnose
+from advisor_setup.rules.models.offers import Offers
 from advisor_setup.rules.models.pairs import resolve
 from advisor_setup.rules.plan import (
     APPROACHES,
@@ -23,11 +25,8 @@ from advisor_setup.rules.plan import (
     Approach,
     Plan,
     agent_plan,
-    first_allowed,
     model_options,
     model_plan,
-    strongest_allowed,
-    usual_pairs,
 )
 
 _AGENT_NAMES = {"review": "reviewer", "search": "scout"}
@@ -35,10 +34,11 @@ _AGENT_NAMES = {"review": "reviewer", "search": "scout"}
 
 def plan(context: Context, work: Work) -> Step:
     snapshot, approach = context.examiner.snapshot(), work.choice("approach", APPROACHES)
+    refuse_unasked(work, *MODEL_ANSWERS)
     values = _values(snapshot, work, approach)
     chosen = _agent(snapshot, work) if approach == "subagent" else _models(snapshot, work, approach, values)
     diagnosis = _check(context, snapshot, chosen, values)
-    findings = [*_overridden(diagnosis, values), *_relevant(diagnosis, approach)]
+    findings = [*_overridden(diagnosis, values), *_relevant(diagnosis, approach), *context.examiner.notes]
     blocked = any(found.blocks for found in findings)
     shown = [found.identity for found in work.shown]
     fresh = [found for found in findings if found.blocks or found.identity not in shown]
@@ -101,20 +101,21 @@ def _values(snapshot: Snapshot, work: Work, approach: Approach) -> dict[str, str
     if approach == "advisor" and pair == "other":
         return {"model": work.fact("main-model"), "advisorModel": work.fact("advisor-model")}
     if approach == "advisor":
-        pairs = usual_pairs(given(work.snapshot, "obstacle"))
+        pairs = Offers(snapshot).usual_pairs()
         if not pairs:
             raise Unusable("approach", approach, APPROACHES[1:])
         main, advisor = pairs.get(pair or "") or next(iter(pairs.values()))
         names = (main.exact, advisor.exact) if pair == "pinned" else (main.typed, advisor.typed)
         return dict(zip(("model", "advisorModel"), names, strict=True))
-    if approach == "model" and (strongest := strongest_allowed(snapshot)):
+    if approach == "model" and (strongest := Offers(snapshot).strongest()):
         return {"model": strongest.typed}
     return {"model": "opusplan"} if approach == "opusplan" else {}
 
 
 def _agent(snapshot: Snapshot, work: Work) -> Plan:
     job, reach = work.choice("job", _AGENT_NAMES), work.choice("scope", REACHES)
-    model = first_allowed(snapshot, "haiku", "sonnet") if job == "search" else strongest_allowed(snapshot)
+    offers = Offers(snapshot)
+    model = offers.first("haiku", "sonnet") if job == "search" else offers.strongest()
     description, prompt = t(f"setup.agents.{job}.description"), t(f"setup.agents.{job}.prompt")
     agent = Agent(_AGENT_NAMES[job], description, prompt, model.typed if model else "inherit")
     if reach == "running":
@@ -134,7 +135,8 @@ def _models(snapshot: Snapshot, work: Work, approach: Approach, values: dict[str
 def _check(context: Context, snapshot: Snapshot, chosen: Plan, values: dict[str, str]) -> Diagnosis:
     """The machine as it would be. Unsaved values can be put to the client only as options."""
     options = model_options(values)
-    proposed = after(snapshot, chosen.changes).launched(chosen.argv or options)
+    saved = any(isinstance(change, Change) and change.keys[0] in values for change in chosen.changes)
+    proposed = after(snapshot, chosen.changes).launched({} if saved else options)
     predicted = diagnose(proposed)
     opts_in = opt_in(snapshot) in chosen.changes
     if "advisorModel" not in values or opts_in or predicted.blockers or any(_overridden(predicted, values)):
@@ -170,4 +172,4 @@ def _cost(context: Context, work: Work, diagnosis: Diagnosis) -> list[Block]:
     on_plan: list[Block] = [Line(t("setup.plan-limits"))] if billing in ("subscription", "unknown") else []
     if billing == "subscription":
         return on_plan
-    return [*estimate_blocks(context.machine, diagnosis.advisor_model or ""), *on_plan]
+    return [*estimate_blocks(context, diagnosis), *on_plan]

@@ -25,18 +25,20 @@ def first_look(context: Context, diagnosis: Diagnosis, caveats: Sequence[Finding
     return [Heading(t("setup.found")), summary(context, diagnosis), *finding_blocks(context, caveats), Gap()]
 
 
-def pair_choices(pairs: Mapping[str, tuple[Resolved, Resolved]]) -> list[Choice]:
+def pair_choices(pairs: Mapping[str, tuple[Resolved, Resolved]], *, exact: bool) -> list[Choice]:
     usual = [
         Choice(key, f"{main.name} + {advisor.name}", find(f"setup.pairs.{key}") or "")
         for key, (main, advisor) in pairs.items()
     ]
-    return [*usual, *named_choices("setup", ["pinned", "other"])]
+    known = not any(each.guessed for pair in pairs.values() for each in pair)
+    return [*usual, *named_choices("setup", ["pinned"] * known + ["other"] if exact else [])]
 
 
 def model_choice(each: Resolved) -> Choice:
-    price = each.model.price if each.model else None
-    hint = t("setup.price", input=dollars(price.input), output=dollars(price.output)) if price else ""
-    return Choice(each.id, each.name, hint)
+    read, written = each.model.price[:2] if each.model else (None, None)
+    if read is None or written is None:
+        return Choice(each.id, each.name, t("setup.no-price"))
+    return Choice(each.id, each.name, t("setup.price", input=dollars(read), output=dollars(written)))
 
 
 def named_choices(table: str, keys: Sequence[str]) -> list[Choice]:
@@ -67,7 +69,7 @@ def recommendation(
 def command_blocks(context: Context, plan: Plan, approach: Approach) -> Iterator[Block]:
     yield Line(t("setup.run-this" if plan.argv else "setup.type-this"))
     yield Copyable(command_data(context, plan)["text"])
-    if may_be_mangled(plan.argv or (), context.shell):
+    if may_be_mangled(plan.argv or (), context.machine.shell):
         yield from (Line(t("setup.needs-new-powershell"), "warn"), Gap())
     if plan.typed and approach != "subagent":
         yield from (Line(t("setup.typed-is-saved"), "quiet"), Gap())
@@ -78,13 +80,13 @@ def snippet_blocks(context: Context, plan: Plan) -> Iterator[Block]:
         if isinstance(change, Change):
             key, text = "setup.merge-this", json.dumps(_values_in(plan, path), indent=2)
         else:
-            key, text = "setup.create-this", change.text.strip()
+            key, text = "setup.create-this", (change.text or "").strip()
         yield from (Gap(), Line(t(key, path=context.machine.short(path))), Copyable(text))
 
 
 def command_data(context: Context, plan: Plan) -> "CommandData":
     if plan.argv:
-        return {"argv": list(plan.argv), "text": command_line(plan.argv, context.shell)}
+        return {"argv": list(plan.argv), "text": command_line(plan.argv, context.machine.shell)}
     return {"argv": None, "text": "\n".join(plan.typed)}
 
 

@@ -1,22 +1,22 @@
 """`verify --run`: ask for a consultation through the user's own client, and judge its transcript."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from advisor_setup.actions.base import Context, Proposal, Result
+from advisor_setup.actions.diagnose.view import place
 from advisor_setup.actions.verify.data import RunPreviewData, VerifyData
 from advisor_setup.actions.verify.steps import sight, verification_prompt
 from advisor_setup.actions.verify.view import verdict_result
 from advisor_setup.blocks import Block, Fields, Gap, Heading, Line
 from advisor_setup.claude.client.headless import NO_TRANSCRIPT, TOOLS, HeadlessRun, run_headless
-from advisor_setup.claude.client.program import find_client, is_plain_model
-from advisor_setup.claude.config.settings import take_snapshot
+from advisor_setup.claude.client.program import is_plain_model
 from advisor_setup.claude.machine import Machine
 from advisor_setup.claude.transcripts.follow import NO_SESSION, Sighting
 from advisor_setup.claude.transcripts.locate import find_session
 from advisor_setup.errors import Error, Problem
 from advisor_setup.knowledge.text import dollars, t
-from advisor_setup.rules.config.snapshot import FIRST_PARTY_URL, PROJECT_SCOPES, Snapshot
+from advisor_setup.rules.config.briefing import Silence, briefing, what_hides_route
+from advisor_setup.rules.config.snapshot import FIRST_PARTY_URL, Snapshot
 from advisor_setup.rules.models.pairs import Resolved, effective_pair
 from advisor_setup.rules.redaction import public_url
 from advisor_setup.rules.usage import prices
@@ -26,46 +26,34 @@ def propose_run(
     context: Context, pair: Mapping[str, str], area: str, max_usd: float, advice: bool = False
 ) -> Proposal[Result[RunPreviewData | VerifyData]]:
     """`pair` maps `--model` and `--advisor` to the values that the user gave."""
-    machine = context.machine
-    whole = take_snapshot(machine, _words(pair))
-    client = find_client(machine, whole)
-    if client is None:
-        raise Problem(Error.NO_CLIENT)
-    words = _words({**_named_by_untrusted_project(whole), **pair})
-    snapshot = replace(whole.trusted_part().launched(words), installed=client.version())
-    main, advisor = effective_pair(snapshot)
-    if advisor is None:
-        raise Problem(Error.NO_ADVISOR)
-    if snapshot.switch(NO_TRANSCRIPT):
-        raise Problem(Error.NO_TRANSCRIPT, variable=NO_TRANSCRIPT)
-    prompt = verification_prompt(area)
-
-    def perform() -> Result[VerifyData]:
-        with context.waiting(t("verify.run.running")):
-            run = run_headless(client, snapshot, machine.cwd, prompt, words, max_usd)
-        return _outcome(machine, run, advice)
-
-    ignored = len(snapshot.layers) < len(whole.layers)
-    return Proposal(
-        _preview(snapshot, main, advisor, prompt, max_usd, ignored), t("verify.run.question"), perform
-    )
-
-
-def _words(pair: Mapping[str, str]) -> list[str]:
     for name in pair.values():
         if name.startswith("-") or not is_plain_model(name):
             raise Problem(Error.BAD_MODEL, name=name[:60])
-    return [word for option in pair.items() for word in option]
+    whole = context.examiner.informed()
+    if not whole.programs:
+        raise Problem(Error.NO_CLIENT)
+    snapshot, told = whole.launched(pair), briefing(whole)
+    if isinstance(told, Silence):
+        raise Problem(Error.ROUTE_UNSEEN, place=place(context, what_hides_route(whole)))
+    main, advisor = effective_pair(snapshot)
+    if advisor is None:
+        raise Problem(Error.NO_ADVISOR)
+    if snapshot.trusted_part().switch(NO_TRANSCRIPT):
+        raise Problem(Error.NO_TRANSCRIPT, variable=NO_TRANSCRIPT)
+    prompt = verification_prompt(area)
+    # An alias's models too, since we do not go through the shell.
+    options = {option: name for option, name in snapshot.launch.models.items() if is_plain_model(name)}
 
+    def perform() -> Result[VerifyData]:
+        context.close()
+        with context.waiting(t("verify.run.running")):
+            run = run_headless(snapshot, told, prompt, options, max_usd)
+        return _outcome(context.machine._replace(env=snapshot.env), run, advice)
 
-def _named_by_untrusted_project(snapshot: Snapshot) -> dict[str, str]:
-    """Its two model names are all that we take from it, and the preview shows them."""
-    pair = effective_pair(snapshot)
-    return {
-        option: chosen.typed
-        for option, chosen in {"--model": pair.main, "--advisor": pair.advisor}.items()
-        if not snapshot.trusted and chosen and chosen.setting and chosen.setting.layer.scope in PROJECT_SCOPES
-    }
+    ignored = any(map(whole.distrusts, whole.layers))
+    return Proposal(
+        _preview(snapshot, main, advisor, prompt, max_usd, ignored), t("verify.run.question"), perform
+    )
 
 
 def _preview(
@@ -73,11 +61,12 @@ def _preview(
 ) -> Result[RunPreviewData]:
     # A short task: each model reads about as much as in the worked example.
     tokens = prices.example_tokens(snapshot.catalog)
-    estimate = None
-    if main.model and advisor.model:
-        estimate = prices.cost(main.model, tokens) + prices.cost(advisor.model, tokens)
+    first, second = (prices.PriceList.of(snapshot).usd(each.shown_id, tokens) for each in (main, advisor))
+    estimate = first + second if first and second else None
     url = public_url(snapshot.gateway.value) if snapshot.gateway else FIRST_PARTY_URL
     destination = snapshot.provider.name if snapshot.provider else url
+    if snapshot.launch.doubts:
+        destination = t("verify.run.or-wrapper", url=destination)
     rows = {
         "models": t("verify.run.pair", main=main.name, advisor=advisor.name),
         "to": destination,

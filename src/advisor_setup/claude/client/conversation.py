@@ -1,90 +1,198 @@
-"""Asks the installed client whether the advisor is attached. No prompt is sent and no token is spent.
-
-Its reply holds `env` values in clear, so only the fields below ever leave this module.
-"""
+"""One start of the client that answers many questions. No prompt is sent and no token is spent."""
 
 import json
-import subprocess
-from contextlib import suppress
-from pathlib import Path
+import re
+import time
+from collections.abc import Mapping
+from contextlib import ExitStack
+from functools import cache, cached_property
 from typing import Any
 
-from advisor_setup.claude.client.program import Client, guard_arguments, is_plain_model, quiet_arguments
-from advisor_setup.claude.machine import Machine
+from advisor_setup.claude.client.process import Child
+from advisor_setup.claude.client.program import NO_DISCOVERY, folder_for, guarded
+from advisor_setup.claude.client.replies import Applied, Opening, read_applied, read_opening
+from advisor_setup.rules.catalog import bare
 from advisor_setup.rules.config import variables as var
-from advisor_setup.rules.config.snapshot import Snapshot
-from advisor_setup.rules.diagnosis.verdict import Answer, Silence
-from advisor_setup.rules.usage.outcomes import refusal_in
+from advisor_setup.rules.config.briefing import Briefing, Silence
+from advisor_setup.rules.config.snapshot import Ruling, Snapshot
 
-ANSWER_SECONDS = 8.0
-REFRESH_SECONDS = 2.0
+OPENING_SECONDS = 8.0
+QUESTION_SECONDS = 3.0
+EXIT_SECONDS = 0.5
 
-_STREAMS = ["-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
+_MAX_STRAY_LINES = 10_000
+_MAX_NAME_LENGTH = 300
+_STREAMS = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
+_DEBUG = "--debug-to-stderr"
+# Settings that make the client run a command as it starts.
+_HELPERS = (
+    "apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "customHeadersHelper", "gcpAuthRefresh",
+    "otelHeadersHelper", "proxyAuthHelper",
+)  # fmt: skip
+# These let it judge a pair while its gate is closed. None is a privacy variable, a route or a credential.
+_GATE_LIFTED = {var.OPT_IN: "1", var.EXPERIMENTAL: "", var.DISABLE_ADVISOR: "", var.DISABLE_BETAS: ""}
+_SKIPPING = "[AdvisorTool] Skipping advisor - "
+_REASONS: dict[Ruling, str] = {
+    "advisor-weaker-than-main": "{advisor} cannot advise {main} ",
+    "main-model-unsupported": "base model {main} does not support",
+    "advisor-model-invalid": "{advisor} is not a valid advisor",
+}
+_UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 
-def ask_client(
-    client: Client, machine: Machine, snapshot: Snapshot, *, refresh: bool = False
-) -> Answer | Silence:
-    """The answer, or why there is none. `refresh` leaves the client time to fetch its flags first."""
-    models = snapshot.launch.models
-    if not all(map(is_plain_model, models.values())):
-        return Silence.LAUNCH_LINE
-    # A relative config folder is one that the current folder provides.
-    if not Path(machine.env.get(var.CONFIG_DIR) or machine.home).is_absolute():
-        return Silence.UNTRUSTED
-    options = [
-        *guard_arguments(snapshot),
-        *quiet_arguments(),
-        *(f"{name}={value}" for name, value in models.items()),
-    ]
-    try:
-        process = subprocess.Popen(
-            [client.path, *_STREAMS, *options],
-            env=client.env,
-            cwd=machine.cwd if snapshot.trusted else client.neutral_folder,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-        )
-    except OSError:
-        return Silence.NO_ANSWER
-    with process:
+class _Silent(Exception):
+    def __init__(self, silence: Silence) -> None:
+        self.silence = silence
+
+
+class Conversation:
+    """It starts at once, and works in the background until the first question."""
+
+    def __init__(self, snapshot: Snapshot, briefing: Briefing) -> None:
+        self.briefing = briefing
+        self.started = time.monotonic()
+        self.judge = cache(self._judge)
+        self._attaches = cache(self._attaches_once_lifted)
+        self._snapshot = snapshot
+        self._stack = ExitStack()
+        self._broken = False
+        self._lifted = False
+        self._start(_DEBUG)
+
+    def close(self) -> None:
+        self._broken = True
+        self._stack.close()
+
+    def hang_up(self) -> None:
+        """No more questions will come, so it can end while we do something else."""
+        if not self._broken:
+            self._broken = True
+            self._child.send(b"", last=True)
+
+    @cached_property
+    def opening(self) -> Opening | Silence:
+        if self._broken:
+            return Silence.EXITED
         try:
-            output, errors = _converse(process, refresh)
-        except subprocess.TimeoutExpired:
-            return Silence.TIMEOUT
-        finally:
-            process.kill()
-    if refusal_in(errors.decode(errors="replace")) and process.returncode:
-        return Answer(None, None)
-    try:
-        return _read(output)
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        return Silence.NO_ANSWER
+            deadline = self.started + OPENING_SECONDS
+            try:
+                replies = self._replies("get_settings", deadline)
+            except _Silent:
+                if not any(f"option '{_DEBUG}" in remark for remark in self._child.remarks):
+                    raise
+                self._start()
+                replies = self._replies("get_settings", deadline)
+            return read_opening(replies.get("initialize") or {}, replies["get_settings"])
+        except _Silent as silent:
+            silence = silent.silence
+        except _UNREADABLE:
+            silence = Silence.NO_ANSWER
+        self._child.stop()
+        self._broken = True
+        return silence
+
+    def applied(self, main: str, advisor: str) -> Applied | None:
+        """What a launch with these two names would get."""
+        effective = ((name, self._snapshot.effective(name)) for name in _GATE_LIFTED)
+        as_it_was = {name: setting.value if setting else "" for name, setting in effective}
+        return self._apply(main, advisor, as_it_was if self._lifted else None)
+
+    @property
+    def stated_reason(self) -> str | None:
+        """The client's latest words on why it left an advisor out."""
+        reasons = (remark.partition(_SKIPPING)[2] for remark in reversed(self._child.remarks))
+        return next((reason.strip()[:200] for reason in reasons if reason), None)
+
+    def _judge(self, main: str, advisor: str) -> Ruling | None:
+        attached = self._attaches(main, advisor)
+        if attached is not False:
+            return attached and "accepted"
+        remarks = list(self._child.remarks)
+        for ruling, reason in _REASONS.items():
+            if any(_SKIPPING + reason.format(main=main, advisor=advisor) in remark for remark in remarks):
+                return ruling
+        # It gave no reason that we know. Each model's fate in other pairs gives one.
+        takes_advice = self._attaches(main, main) or self._attaches(main, "opus")
+        gives_advice = self._attaches(advisor, advisor) or self._attaches("haiku", advisor)
+        if takes_advice:
+            return "advisor-weaker-than-main" if gives_advice else "advisor-model-invalid"
+        return "main-model-unsupported" if gives_advice else None
+
+    def _attaches_once_lifted(self, main: str, advisor: str) -> bool | None:
+        """None where the client would judge another pair: a list replaces the one, or policy the other."""
+        opening = self.opening
+        if isinstance(opening, Silence) or opening.policy.get("advisorModel", advisor) != advisor:
+            return None
+        self._lifted |= not opening.gate_open or bool(self._snapshot.switch(var.EXPERIMENTAL))
+        applied = self._apply(main, advisor, _GATE_LIFTED if self._lifted else None)
+        is_alias = main in self._snapshot.aliases
+        if not applied or not (is_alias or bare(applied.main).lower() == main.lower()):
+            return None
+        return applied.advisor is not None
+
+    def _apply(self, main: str, advisor: str, env: Mapping[str, str] | None) -> Applied | None:
+        if isinstance(self.opening, Silence) or self._broken or len(main + advisor) > _MAX_NAME_LENGTH:
+            return None
+        settings = {"model": main, "advisorModel": advisor, **({"env": env} if env else {})}
+        self._send("apply_flag_settings", settings=settings)
+        self._send("get_settings")
+        try:
+            replies = self._replies("get_settings", time.monotonic() + QUESTION_SECONDS)
+            return None if replies["apply_flag_settings"] is None else read_applied(replies["get_settings"])
+        except (_Silent, *_UNREADABLE):
+            self._broken = True
+            return None
+
+    def _start(self, *options: str) -> None:
+        snapshot, quiet = self._snapshot, {**dict.fromkeys(_HELPERS, ""), **NO_DISCOVERY}
+        try:
+            command = self._stack.enter_context(guarded(snapshot.programs[0], self.briefing, quiet))
+            argv = [*command, *_STREAMS, "--no-session-persistence", *options]
+            self._child = Child(argv, snapshot.env, folder_for(snapshot), _is_remark)
+        except OSError:
+            self._broken = True
+            return
+        # Time to end by itself, since it may be rewriting its state file.
+        self._stack.callback(self._child.stop, EXIT_SECONDS)
+        self._send("initialize")
+        self._send("get_settings")
+
+    def _send(self, subtype: str, **fields: object) -> None:
+        request = {
+            "type": "control_request",
+            "request_id": subtype,
+            "request": {"subtype": subtype, **fields},
+        }
+        self._child.send(json.dumps(request).encode() + b"\n")
+
+    def _replies(self, last: str, deadline: float) -> dict[str, Any]:
+        """Each reply up to that one, by its request. None is a request that it refused."""
+        replies = {}
+        for _ in range(_MAX_STRAY_LINES):
+            try:
+                line = self._child.line(deadline)
+            except TimeoutError:
+                raise _Silent(Silence.TIMEOUT) from None
+            if line is None:
+                raise _Silent(self._why_it_ended())
+            if line.startswith(b"{") and (event := json.loads(line)).get("type") == "control_response":
+                reply = event["response"]
+                replies[reply["request_id"]] = (
+                    None if reply.get("subtype") == "error" else reply.get("response", {})
+                )
+                if last in replies:
+                    return replies
+        raise _Silent(Silence.NO_ANSWER)
+
+    def _why_it_ended(self) -> Silence:
+        self._child.stop(EXIT_SECONDS)
+        said = "\n".join(remark for remark in self._child.remarks if _SKIPPING not in remark)
+        if re.search(r"unknown option|error: option '--", said):
+            return Silence.NO_ANSWER  # It starts, but not in our way.
+        forbidden = re.search(r"your organization|managed settings|administrator policy", said, re.IGNORECASE)
+        return Silence.FORBIDDEN if forbidden else Silence.EXITED
 
 
-def _converse(process: "subprocess.Popen[bytes]", refresh: bool) -> tuple[bytes, bytes]:
-    requests = [
-        json.dumps({"type": "control_request", "request_id": name, "request": {"subtype": name}}).encode()
-        + b"\n"
-        for name in ("initialize", "get_settings")
-    ]
-    if refresh:
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(REFRESH_SECONDS)
-    return process.communicate(b"".join(requests), timeout=ANSWER_SECONDS)
-
-
-def _read(output: bytes) -> Answer:
-    events = [json.loads(line) for line in output.splitlines() if line.startswith(b"{")]
-    responses = [event["response"] for event in events if event.get("type") == "control_response"]
-    replies: dict[str, Any] = {each["request_id"]: each.get("response", {}) for each in responses}
-    settings, account = replies["get_settings"], replies.get("initialize", {}).get("account")
-    main, advisor = settings["applied"]["model"], settings["applied"]["advisor"]
-    if not isinstance(main, str) or not isinstance(advisor, str | None):
-        raise TypeError("applied")
-    signed_in = account is None or any(value not in ("none", "firstParty") for value in account.values())
-    rejected = [
-        (Path(each["file"]), str(each["path"])) for each in settings.get("errors", []) if each.get("file")
-    ]
-    return Answer(main, advisor, signed_in, rejected)
+def _is_remark(line: str) -> bool:
+    """Its reasons and its own messages, but not the rest of its debug log."""
+    return _SKIPPING in line or not re.match(r"\S+Z \[[A-Z]+\]", line)

@@ -1,15 +1,16 @@
 """Runs one read-only prompt through the user's own client, in print mode."""
 
 import json
-import subprocess
-import tempfile
+import time
 import uuid
-from collections.abc import Sequence
+from collections.abc import Mapping
 from contextlib import suppress
-from pathlib import Path
+from itertools import chain
 from typing import NamedTuple
 
-from advisor_setup.claude.client.program import QUIET_START, Client, guard_arguments
+from advisor_setup.claude.client.process import Child
+from advisor_setup.claude.client.program import NO_DISCOVERY, guarded
+from advisor_setup.rules.config.briefing import Briefing
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.usage.outcomes import Refusal, refusal_in
 from advisor_setup.rules.usage.verdict import Ending
@@ -19,8 +20,8 @@ MAX_TURNS = 20
 MAX_SECONDS = 600
 NO_TRANSCRIPT = "CLAUDE_CODE_SKIP_PROMPT_HISTORY"
 
+_EXIT_SECONDS = 2
 _DROPPED = "[advisor] the server refused the advisor entry"
-_API_ERROR = "API error (attempt"
 
 
 class HeadlessRun(NamedTuple):
@@ -36,58 +37,49 @@ class HeadlessRun(NamedTuple):
 
 
 def run_headless(
-    client: Client, snapshot: Snapshot, folder: Path, prompt: str, pair: Sequence[str], max_usd: float
+    snapshot: Snapshot, briefing: Briefing, prompt: str, pair: Mapping[str, str], max_usd: float
 ) -> HeadlessRun:
     """`pair` holds `--model` and `--advisor` with plain values, or nothing."""
     session = str(uuid.uuid4())
-    with tempfile.TemporaryDirectory(prefix="advisor-setup-", ignore_cleanup_errors=True) as scratch:
-        log, settings = Path(scratch, "debug.log"), Path(scratch, "settings.json")
-        # The user's own key helper stays on: this start needs a credential.
-        settings.write_text(json.dumps({"disableAllHooks": True, "env": QUIET_START["env"]}))
-        options = {
-            "--settings": settings,
-            "--tools": ",".join(TOOLS),
-            "--permission-mode": "dontAsk",
-            "--max-budget-usd": max_usd,
-            "--max-turns": MAX_TURNS,
-            "--session-id": session,
-            "--output-format": "json",
-            "--debug-file": log,
-        }
-        words = [str(word) for option in options.items() for word in option]
+    options = {
+        **pair,
+        "--tools": ",".join(TOOLS),
+        "--permission-mode": "dontAsk",
+        "--max-budget-usd": str(max_usd),
+        "--max-turns": str(MAX_TURNS),
+        "--session-id": session,
+        "--output-format": "json",
+    }
+    # The user's own key helper stays on: this start needs a credential.
+    with guarded(snapshot.programs[0], briefing, {"disableAllHooks": True, **NO_DISCOVERY}) as command:
+        argv = [*command, *chain(*options.items()), "--debug-to-stderr"]
+        child = Child(argv, snapshot.env, snapshot.cwd, lambda line: _DROPPED in line or refusal_in(line))
         try:
-            done = subprocess.run(
-                [client.path, "-p", *guard_arguments(snapshot), *pair, *words],
-                input=prompt.encode(errors="replace"),
-                env=client.env,
-                cwd=folder,
-                capture_output=True,
-                timeout=MAX_SECONDS,
-            )
-        except subprocess.TimeoutExpired:
+            child.send(prompt.encode(errors="replace"), last=True)
+            run = _followed(child, session)
+        except TimeoutError:
             run = HeadlessRun(session, "timeout")
-        else:
-            run = _ended(session, done)
-        return _with_log(run, log)
+        finally:
+            child.stop()
+    # The client also logs the pairs that it considered for a dormant entry.
+    said = [remark for remark in child.remarks if "[AdvisorTool]" not in remark]
+    cause = next(filter(None, map(refusal_in, reversed(said))), None)
+    return run._replace(cause=cause, dropped=any(_DROPPED in remark for remark in said))
 
 
-def _ended(session: str, done: subprocess.CompletedProcess[bytes]) -> HeadlessRun:
-    run = HeadlessRun(session, "failed" if done.returncode else "done")
+def _followed(child: Child, session: str) -> HeadlessRun:
+    deadline, last = time.monotonic() + MAX_SECONDS, b""
+    while (line := child.line(deadline)) is not None:
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        last = line or last
+    run = HeadlessRun(session, "failed" if child.stop(_EXIT_SECONDS) else "done")
     with suppress(ValueError, LookupError, TypeError):
-        printed = json.loads(done.stdout)
+        printed = json.loads(last)
         # With the `verbose` setting, the result is the last of a list of events.
         result = printed[-1] if isinstance(printed, list) else printed
         limits: dict[str, Ending] = {"error_max_budget_usd": "cap", "error_max_turns": "turns"}
-        ending = limits.get(result["subtype"], run.ending)
-        run = run._replace(ending=ending, usd=float(result["total_cost_usd"]))
-    return run._replace(cause=refusal_in(done.stderr.decode(errors="replace")))
-
-
-def _with_log(run: HeadlessRun, log: Path) -> HeadlessRun:
-    with suppress(OSError), log.open(encoding="utf-8", errors="replace") as lines:
-        for line in lines:
-            if _API_ERROR in line and (cause := refusal_in(line)):
-                run = run._replace(cause=cause)
-            if _DROPPED in line:
-                run = run._replace(dropped=True)
+        run = run._replace(
+            ending=limits.get(result["subtype"], run.ending), usd=float(result["total_cost_usd"])
+        )
     return run

@@ -1,96 +1,83 @@
-"""Finds the installed client and starts it without letting an untrusted folder steer it."""
+"""Starts the installed client without letting an untrusted folder steer it."""
 
 import json
-import os
 import re
 import signal
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 from packaging.version import Version
 
-from advisor_setup.claude.machine import Machine
+from advisor_setup.claude.client.process import output_of
+from advisor_setup.rules.config.briefing import Briefing, Silence, laid_over
+from advisor_setup.rules.config.launch import DECISIVE_OPTIONS
 from advisor_setup.rules.config.snapshot import Snapshot
 
 VERSION_SECONDS = 5
-
-# Settings that make the client run a command, or send the key somewhere, as it starts.
-QUIET_START = {
-    "apiKeyHelper": "",
-    "awsAuthRefresh": "",
-    "awsCredentialExport": "",
-    "gcpAuthRefresh": "",
-    "otelHeadersHelper": "",
-    "env": {"CLAUDE_CODE_ENABLE_GATEWAY_MODEL_DISCOVERY": "0"},
-}
+NO_DISCOVERY = {"env": {"CLAUDE_CODE_ENABLE_GATEWAY_MODEL_DISCOVERY": "0"}}
 
 
-class Client(NamedTuple):
-    path: Path
-    env: dict[str, str]
-    """The user's environment, with a PATH that holds nothing of an untrusted project."""
-    neutral_folder: Path
-    """Where to start it when it should see no project."""
-
-    def version(self) -> Version | None:
-        try:
-            done = subprocess.run(
-                [self.path, "--version"],
-                env=self.env,
-                cwd=self.neutral_folder,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                timeout=VERSION_SECONDS,
-            )
-        except (OSError, subprocess.TimeoutExpired):
-            return None
-        match = re.search(rb"\b(\d{1,4}\.\d{1,4}\.\d{1,6})\b\S* \(Claude Code\)", done.stdout)
-        return Version(match[1].decode()) if match else None
+def folder_for(snapshot: Snapshot) -> Path:
+    """A shim may choose what to run by the folder's files, so an untrusted one is left."""
+    return snapshot.cwd if snapshot.trusted and not snapshot.launch.folder else Path(snapshot.cwd.anchor)
 
 
-def find_client(machine: Machine, snapshot: Snapshot) -> Client | None:
-    """The first `claude` on the PATH that the current folder does not provide."""
-    root = snapshot.project_root
-    # Home, or a folder above it, is not a project: the usual install is under it.
-    guarded = not snapshot.trusted and not machine.home.is_relative_to(root)
-    separator = ";" if machine.platform == "windows" else ":"
-    folders = [
-        folder
-        for folder in map(Path, machine.env.get("PATH", "").split(separator))
-        if folder.is_absolute() and not (guarded and Path(os.path.realpath(folder)).is_relative_to(root))
-    ]
-    env = {**machine.env, "PATH": separator.join(map(str, folders))}
-    names = ("claude.exe", "claude.cmd") if machine.platform == "windows" else ("claude",)
-    paths = (folder / name for folder in folders for name in names)
-    path = next((path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)), None)
-    return Client(path, env, Path(machine.home.anchor)) if path else None
+def read_version(snapshot: Snapshot) -> Version | Silence:
+    if not snapshot.programs:
+        return Silence.NO_CLIENT
+    try:
+        argv = snapshot.programs[0], "--version"
+        _, output = output_of(argv, snapshot.env, folder_for(snapshot), VERSION_SECONDS)
+    except TimeoutError:
+        return Silence.TIMEOUT
+    except OSError:
+        return Silence.EXITED
+    match = re.search(rb"\b(\d{1,4}\.\d{1,4}\.\d{1,6})\b\S* \(Claude Code\)", output)
+    return Version(match[1].decode()) if match else Silence.EXITED
 
 
-def run_interactively(client: Client, machine: Machine, words: Sequence[str]) -> bool:
+@contextmanager
+def guarded(program: Path, briefing: Briefing, ours: Mapping[str, Any]) -> Iterator[list[str]]:
+    """The start of every command in print mode, where the client shows no trust prompt."""
+    from tempfile import TemporaryDirectory
+
+    # In a private file: a wrapper's settings may hold a key, and cmd.exe would mangle JSON.
+    with TemporaryDirectory(prefix="advisor-setup-", ignore_cleanup_errors=True) as scratch:
+        settings = Path(scratch, "settings.json")
+        settings.write_text(json.dumps(laid_over(json.loads(briefing.settings), dict(ours))), "utf-8")
+        sources = [] if briefing.trusted else ["--setting-sources", "user"]
+        yield [
+            str(program),
+            "-p",
+            "--safe-mode",
+            "--strict-mcp-config",
+            *sources,
+            "--settings",
+            str(settings),
+        ]
+
+
+def run_interactively(snapshot: Snapshot, env: Mapping[str, str], words: Sequence[str]) -> bool:
     """Whether it could be started. It is an ordinary start, so the client shows its own trust prompt."""
+    program, launch = snapshot.programs[0], snapshot.launch
+    # We do not go through the shell's alias, which may choose the route.
+    if launch.hides_something or any(
+        not each.wrapped and each.typed in DECISIVE_OPTIONS for each in launch.words
+    ):
+        return False
     # cmd.exe, which runs a .cmd, would act on these.
-    if client.path.suffix == ".cmd" and any(set(word) & set('"%&|<>^!\n') for word in words):
+    if program.suffix == ".cmd" and any(set(word) & set('"%&|<>^!\n') for word in words):
         return False
     # Ctrl-C belongs to the client now. A handler, unlike SIG_IGN, is not inherited.
     previous = signal.signal(signal.SIGINT, lambda *_: None)
     try:
-        subprocess.run([client.path, *words], env=machine.env, cwd=machine.cwd)
+        subprocess.run([program, *words], env={**snapshot.env, "PATH": env.get("PATH", "")}, cwd=snapshot.cwd)
     finally:
         signal.signal(signal.SIGINT, previous)
     return True
-
-
-def guard_arguments(snapshot: Snapshot) -> list[str]:
-    """Every print-mode start takes these: in that mode the client shows no trust prompt."""
-    sources = [] if snapshot.trusted else ["--setting-sources", "user"]
-    return ["--safe-mode", "--strict-mcp-config", *sources]
-
-
-def quiet_arguments() -> list[str]:
-    """For a start that sends no model request, and so needs no credential."""
-    return ["--no-session-persistence", "--settings", json.dumps(QUIET_START, separators=(",", ":"))]
 
 
 def is_plain_model(name: str) -> bool:

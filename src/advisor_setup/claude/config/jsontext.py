@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from advisor_setup.rules.config.snapshot import KeyPath
+from advisor_setup.rules.config.sources import KeyPath
 
 # Well below Python's own limit, which depends on its version and on the caller's stack.
 MAX_DEPTH = 200

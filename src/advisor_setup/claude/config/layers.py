@@ -6,12 +6,13 @@ import json
 import os
 import re
 import stat
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 from advisor_setup.claude.config import jsontext
-from advisor_setup.rules.catalog import Catalog
-from advisor_setup.rules.config.key_types import managed_values, rejected_keys
-from advisor_setup.rules.config.snapshot import Fault, KeyPath, Layer, Scope, Source
+from advisor_setup.knowledge.catalog import load_key_types
+from advisor_setup.rules.config.sources import Fault, KeyPath, Layer, Scope, Source
 
 MAX_SETTINGS_BYTES = 10_000_000
 MAX_STATE_BYTES = 200_000_000
@@ -37,13 +38,13 @@ def read_bytes(path: Path, limit: int = MAX_SETTINGS_BYTES) -> bytes | None:
     return path.read_bytes()
 
 
-def read_layer(scope: Scope, path: Path, catalog: Catalog) -> Layer | None:
+def read_layer(scope: Scope, path: Path) -> Layer | None:
     limit = MAX_STATE_BYTES if scope == "state" else MAX_SETTINGS_BYTES
     try:
         data = read_bytes(path, limit)
     except OSError as error:
         return Layer(scope, path, {}, fault=unreadable(error, limit))
-    return None if data is None else layer_from_bytes(scope, path, data, catalog)
+    return None if data is None else layer_from_bytes(scope, path, data)
 
 
 def unreadable(error: OSError, limit: int = MAX_SETTINGS_BYTES) -> Fault:
@@ -52,18 +53,18 @@ def unreadable(error: OSError, limit: int = MAX_SETTINGS_BYTES) -> Fault:
     return Fault("unreadable", detail=error.strerror or "")
 
 
-def layer_from_bytes(scope: Scope, path: Path | None, data: bytes, catalog: Catalog) -> Layer:
+def layer_from_bytes(scope: Scope, path: Path | None, data: bytes) -> Layer:
     encoding = json.detect_encoding(data)
     loadable = encoding.startswith("utf-8") or (encoding == "utf-16" and data.startswith(codecs.BOM_UTF16_LE))
     try:
         if loadable:
-            return layer_from_text(scope, path, jsontext.decode(data), catalog)
+            return layer_from_text(scope, path, jsontext.decode(data))
     except UnicodeDecodeError:
         pass
     return Layer(scope, path, {}, fault=Fault("encoding"))
 
 
-def layer_from_text(scope: Scope, path: Path | None, text: str, catalog: Catalog) -> Layer:
+def layer_from_text(scope: Scope, path: Path | None, text: str) -> Layer:
     try:
         # The state file is large and never edited, and measuring its depth takes longer than parsing it.
         values = jsontext.parse(text, limit_depth=scope != "state")
@@ -72,15 +73,25 @@ def layer_from_text(scope: Scope, path: Path | None, text: str, catalog: Catalog
     if not isinstance(values, dict):
         return Layer(scope, path, {}, fault=Fault("not-an-object", 1))
 
+    @cache
     def locate(keys: KeyPath) -> Source:
         return Source(scope, path, jsontext.line_of(text, keys) if path else None)
 
     fault = None
     if scope == "managed":
-        values = managed_values(values, catalog)
-    elif scope != "state" and (bad := next(rejected_keys(values, catalog), None)):
-        fault = Fault(bad.reason, locate(bad.keys).line, ".".join(bad.keys), bad.expected)
-    return Layer(scope, path, values, locate, fault)
+        values = load_key_types().managed_values(values)
+    elif scope != "state" and (bad := next(load_key_types().rejected(values), None)):
+        fault = Fault(bad.reason, nearest(locate, bad.keys).line, ".".join(bad.keys), bad.expected)
+    strange = (
+        [] if scope in ("managed", "state") else [key for key in values if key not in load_key_types().types]
+    )
+    return Layer(scope, path, values, locate, fault, strange)
+
+
+def nearest(locate: Callable[[KeyPath], Source], keys: KeyPath) -> Source:
+    """The place of a key or, if it is inside a list, of that list."""
+    places = (locate(keys[:depth]) for depth in range(len(keys), 1, -1))
+    return next((place for place in places if place.line), None) or locate(keys[:1])
 
 
 def _syntax_fault(error: json.JSONDecodeError) -> Fault:
@@ -93,3 +104,12 @@ def _syntax_fault(error: json.JSONDecodeError) -> Fault:
     by_message = {"Extra data": "extra-data", "Nested too deeply": "too-deep"}.get(error.msg, "syntax")
     reason = next((name for pattern, name in _SLIPS.items() if re.match(pattern, after)), by_message)
     return Fault(reason, error.lineno, detail=str(error.colno))
+
+
+def text_of(path: Path) -> str | None:
+    """A file's text, or None if it cannot be had."""
+    try:
+        data = read_bytes(path)
+        return None if data is None else jsontext.decode(data)
+    except (OSError, ValueError):
+        return None

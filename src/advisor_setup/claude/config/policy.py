@@ -2,15 +2,15 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from advisor_setup.claude.config.layers import layer_from_text, read_bytes, read_layer, unreadable
 from advisor_setup.claude.machine import Machine
-from advisor_setup.rules.catalog import Catalog
-from advisor_setup.rules.config.snapshot import Fault, Layer
+from advisor_setup.rules.config.sources import Fault, Layer
 
 _FOLDERS = {"macos": "Library/Application Support/ClaudeCode", "windows": "Program Files/ClaudeCode"}
+_NEVER_MERGED = ("allowedProviders", "availableModels", "modelOverrides")
 _PREFERENCES = "com.anthropic.claudecode.plist"
 _REGISTRY_KEY = r"SOFTWARE\Policies\ClaudeCode"
 
@@ -19,25 +19,38 @@ def managed_folder(machine: Machine) -> Path:
     return machine.system_root / _FOLDERS.get(machine.platform, "etc/claude-code")
 
 
-def read_policy(machine: Machine, server_cache: Path | None, catalog: Catalog) -> list[Layer]:
+def read_policy(machine: Machine, server_cache: Path | None) -> list[Layer]:
     """Managed layers, weakest first. The strongest source that says anything wins whole, but for `env`."""
-    cached = server_cache and read_layer("managed", server_cache, catalog)
+    cached = server_cache and read_layer("managed", server_cache)
     sources = [
         [cached] if cached and not cached.fault else [],
-        [*_preferences(machine, catalog), *_registry(machine, "HKEY_LOCAL_MACHINE", catalog)],
-        list(_files(managed_folder(machine), catalog)),
-        list(_registry(machine, "HKEY_CURRENT_USER", catalog)),
+        [*_preferences(machine), *_registry(machine, "HKEY_LOCAL_MACHINE")],
+        list(_files(managed_folder(machine))),
     ]
     layers: list[Layer] = []
     for source in sources:
-        merges = any(layer.values.get("managedSourcesBehavior") == "merge" for layer in layers)
-        if any(layer.values for layer in layers) and not merges:
-            source = [layer._replace(values={"env": layer.env}) for layer in source]
-        layers = source + layers
-    return layers
+        layers = [_under(layer, layers) for layer in source] + layers
+    if any(map(_says_anything, layers)):
+        return layers
+    # The user can write this one, so it never joins other policy, and a fault in it never stops a start.
+    return [*(layer for layer in _registry(machine, "HKEY_CURRENT_USER") if not layer.fault), *layers]
 
 
-def _files(folder: Path, catalog: Catalog) -> Iterator[Layer]:
+def _says_anything(layer: Layer) -> bool:
+    return bool(layer.values.keys() - {"wslInheritsWindowsSettings"})
+
+
+def _under(layer: Layer, stronger: Sequence[Layer]) -> Layer:
+    """What is left of a layer below those of stronger sources."""
+    if not any(map(_says_anything, stronger)):
+        return layer
+    if not any(each.values.get("managedSourcesBehavior") == "merge" for each in stronger):
+        return layer._replace(values={"env": layer.env})
+    taken = {key for each in stronger for key in _NEVER_MERGED if key in each.values}
+    return layer._replace(values={key: value for key, value in layer.values.items() if key not in taken})
+
+
+def _files(folder: Path) -> Iterator[Layer]:
     paths, drop_ins = [folder / "managed-settings.json"], folder / "managed-settings.d"
     try:
         paths += [drop_ins / name for name in sorted(os.listdir(drop_ins)) if name.endswith(".json")]
@@ -46,11 +59,11 @@ def _files(folder: Path, catalog: Catalog) -> Iterator[Layer]:
     except OSError as error:
         yield Layer("managed", drop_ins, {}, fault=unreadable(error))
     for path in paths:
-        if not path.name.startswith(".") and (layer := read_layer("managed", path, catalog)):
+        if not path.name.startswith(".") and (layer := read_layer("managed", path)):
             yield layer
 
 
-def _preferences(machine: Machine, catalog: Catalog) -> Iterator[Layer]:
+def _preferences(machine: Machine) -> Iterator[Layer]:
     if machine.platform != "macos":
         return
     import plistlib
@@ -61,19 +74,19 @@ def _preferences(machine: Machine, catalog: Catalog) -> Iterator[Layer]:
         try:
             if (data := read_bytes(path)) is not None:
                 text = json.dumps(plistlib.loads(data), default=str)
-                yield layer_from_text("managed", path, text, catalog)._replace(locate=None)
+                yield layer_from_text("managed", path, text)._replace(locate=None)
         except OSError as error:
             yield Layer("managed", path, {}, fault=unreadable(error))
         except (ValueError, ExpatError):
             yield Layer("managed", path, {}, fault=Fault("unreadable", detail="plist"))
 
 
-def _registry(machine: Machine, hive: str, catalog: Catalog) -> Iterator[Layer]:
+def _registry(machine: Machine, hive: str) -> Iterator[Layer]:
     if machine.platform != "windows":
         return
     place = Path(f"{hive}\\{_REGISTRY_KEY}\\Settings")
     try:
         if (text := machine.registry(hive, _REGISTRY_KEY, "Settings")) is not None:
-            yield layer_from_text("managed", place, text, catalog)._replace(locate=None)
+            yield layer_from_text("managed", place, text)._replace(locate=None)
     except OSError as error:
         yield Layer("managed", place, {}, fault=unreadable(error))

@@ -2,92 +2,103 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
-from advisor_setup.claude.config import jsontext
-from advisor_setup.claude.config.layers import layer_from_text, read_bytes, read_layer
+from advisor_setup.claude.config.agents import agent_files
+from advisor_setup.claude.config.layers import layer_from_text, read_layer, text_of
 from advisor_setup.claude.config.policy import read_policy
 from advisor_setup.claude.config.profiles import find_in_profiles
-from advisor_setup.claude.config.project import is_trusted, local_settings_root, project_root
+from advisor_setup.claude.config.project import folders_up, is_trusted, local_settings_root, project_root
+from advisor_setup.claude.config.startup import find_programs, typed_launch, with_variables
 from advisor_setup.claude.config.state import read_state
+from advisor_setup.claude.config.wrappers import search_path
 from advisor_setup.claude.machine import Machine
 from advisor_setup.knowledge.catalog import load_catalog
 from advisor_setup.rules.config import variables as var
-from advisor_setup.rules.config.launch import Launch, parse_launch
-from advisor_setup.rules.config.snapshot import Fault, Layer, Scope, Snapshot, Source
+from advisor_setup.rules.config.launch import Doubt, Launch, Variable
+from advisor_setup.rules.config.snapshot import Snapshot
+from advisor_setup.rules.config.sources import PASTED, Fault, KeyPath, Layer, Scope, Source
 
 SETTINGS = ".claude/settings.json"
 LOCAL_SETTINGS = ".claude/settings.local.json"
+
+StateReader = Callable[[Path], Layer]
 
 
 def config_dir(machine: Machine) -> Path:
     """The folder of user settings and transcripts. The client does not expand `~` in its variable."""
     first = _first_config_dir(machine)
-    user = _read("user", first / "settings.json")
+    user = read_layer("user", first / "settings.json")
     moved = user.env.get(var.CONFIG_DIR) if user and not user.fault else None
     # JSON can hold characters that no path can.
     is_path = isinstance(moved, str) and re.fullmatch(r"[^\0\ud800-\udfff]+", moved)
     return machine.cwd / str(moved) if is_path else first
 
 
-def take_snapshot(machine: Machine, argv: Sequence[str] = (), state: Layer | None = None) -> Snapshot:
-    """`argv` is a launch line to judge. `state` is the state file, if it was already read.
+def take_snapshot(machine: Machine, argv: Sequence[str] = (), states: StateReader = read_state) -> Snapshot:
+    """`argv` is a launch line to judge. `installed` is left unset: finding it runs the client."""
+    line, alias = typed_launch(machine, argv)
+    # Which program may be run depends on the trust that we have now, whatever the line would change.
+    distrusted = None if is_trusted(machine, states(_state_path(machine)).values) else project_root(machine)
+    path = search_path(machine, distrusted)
+    programs, wrapper = find_programs(machine, path, line, alias)
+    env = {**with_variables(machine, alias.variables).env, "PATH": os.pathsep.join(map(str, path))}
+    launch = line.within(alias).within(wrapper)
+    folder = machine.cwd / line.folder / alias.folder
+    if not os.path.isdir(folder):
+        launch, folder = launch._replace(doubts=[*launch.doubts, Doubt("command", "cd")]), machine.cwd
+    there = machine._replace(cwd=folder.resolve()) if folder != machine.cwd else machine
+    there = there._replace(trusts_project=machine.trusts_project and there.cwd.is_relative_to(machine.cwd))
+    return replace(snapshot_of(there, launch, states), env=env, programs=programs)
 
-    `installed` is left unset: finding it runs the client.
-    """
-    catalog = load_catalog()
-    launch = parse_launch(argv, catalog.options)
-    folder, root = config_dir(machine), project_root(machine)
-    state = state or read_state(state_path(machine))
+
+def snapshot_of(machine: Machine, launch: Launch, states: StateReader = read_state) -> Snapshot:
+    """The settings that this launch reads."""
+    shell = Layer("shell", None, {"env": machine.env}, cache(partial(_in_profiles, machine)))
+    machine = with_variables(machine, launch.variables)
+    folder, root, state = config_dir(machine), project_root(machine), states(_state_path(machine))
     targets: dict[Scope, Path] = {
         "user": folder / "settings.json",
         "project": machine.cwd / SETTINGS,
         "local": local_settings_root(machine) / LOCAL_SETTINGS,
     }
     # At home the project's file is the user's, and at a git root the two local files are one.
-    files: list[tuple[Path, Scope]] = [
-        (targets["user"], "user"),
-        (targets["project"], "project"),
-        (machine.cwd / LOCAL_SETTINGS, "local"),
-        (targets["local"], "local"),
-    ]
-    scopes: dict[Path, Scope] = {}
-    for path, scope in files:
-        scopes.setdefault(path, scope)
+    scopes: dict[Path, Scope] = {targets["user"]: "user"}
+    scopes.setdefault(targets["project"], "project")
+    scopes |= dict.fromkeys((machine.cwd / LOCAL_SETTINGS, targets["local"]), "local")
     layers = [
-        Layer("shell", None, {"env": machine.env}, lambda keys: find_in_profiles(machine, keys[-1])),
-        Layer("shell", None, {"env": dict(launch.assignments)}, lambda keys: Source("args")),
+        shell,
+        *map(_variable_layer, launch.variables),
         state,
         _redirecting_layer(machine, folder),
-        *(_read(scope, path) for path, scope in scopes.items()),
+        *(read_layer(scope, path) for path, scope in scopes.items()),
         _settings_argument(machine, launch),
     ]
-    elsewhere: dict[Path, Scope] = {
-        machine.home / LOCAL_SETTINGS: "user",
-        machine.home / SETTINGS: "user",
-        root / SETTINGS: "project",
-    }
+    elsewhere: dict[Path, Scope] = {root / SETTINGS: "project"}
+    elsewhere |= dict.fromkeys((machine.home / LOCAL_SETTINGS, machine.home / SETTINGS), "user")
+    strays = (read_layer(scope, path) for path, scope in elsewhere.items() if path not in scopes)
     snapshot = Snapshot(
-        catalog=catalog,
-        layers=[layer for layer in layers if layer],
+        catalog=load_catalog(),
+        layers=list(filter(None, layers)),
         state=state,
         config_dir=folder,
         targets=targets,
         project_root=root,
         trusted=is_trusted(machine, state.values),
         launch=launch,
+        cwd=machine.cwd,
+        env=machine.env,
         stored_login=os.path.exists(folder / ".credentials.json"),
-        agents=dict(_agent_files([folder, machine.cwd / ".claude"])),
-        agents_file=_text_of(machine.cwd / name) if (name := launch.get("--agents")) else None,
-        strays=[
-            layer for path, scope in elsewhere.items() if path not in scopes and (layer := _read(scope, path))
-        ],
+        profile_login=_has_profile(machine),
+        agents=dict(agent_files(_agent_folders(machine, folder))),
+        agents_file=text_of(machine.cwd / name) if (name := launch.get("--agents")) else None,
+        strays=list(filter(None, strays)),
     )
     server_cache = None if snapshot.gateway or snapshot.provider else folder / "remote-settings.json"
-    return replace(snapshot, layers=[*snapshot.layers, *read_policy(machine, server_cache, catalog)])
+    return replace(snapshot, layers=[*snapshot.layers, *read_policy(machine, server_cache)])
 
 
 def _first_config_dir(machine: Machine) -> Path:
@@ -95,45 +106,53 @@ def _first_config_dir(machine: Machine) -> Path:
     return machine.cwd / (machine.env.get(var.CONFIG_DIR) or machine.home / ".claude")
 
 
-def _read(scope: Scope, path: Path) -> Layer | None:
-    return read_layer(scope, path, load_catalog())
-
-
-def state_path(machine: Machine) -> Path:
+def _state_path(machine: Machine) -> Path:
     first = _first_config_dir(machine)
     if os.path.exists(legacy := first / ".config.json"):
         return legacy
     return (first if machine.env.get(var.CONFIG_DIR) else machine.home) / ".claude.json"
 
 
+def _in_profiles(machine: Machine, keys: KeyPath) -> Source:
+    return find_in_profiles(machine, keys[-1])
+
+
+def _variable_layer(variable: Variable) -> Layer:
+    name, value, origin = variable
+    return Layer("shell", None, {"env": {name: value}}, lambda keys: origin, pasted=origin == PASTED)
+
+
 def _redirecting_layer(machine: Machine, folder: Path) -> Layer | None:
     """A user file that moves the config folder still contributes its `env`, and nothing else."""
     first = _first_config_dir(machine)
-    layer = _read("user", first / "settings.json") if first != folder else None
+    layer = read_layer("user", first / "settings.json") if first != folder else None
     return layer and layer._replace(values={"env": layer.env})
 
 
 def _settings_argument(machine: Machine, launch: Launch) -> Layer | None:
-    value = launch.get("--settings")
-    if not value:
+    word = launch.word("--settings")
+    if not word or not (value := word.value):
         return None
+    # A relative path leads into the current folder, whoever wrote it.
+    pasted = word.origin == PASTED or not (value.lstrip().startswith("{") or Path(value).is_absolute())
     if value.strip().startswith("{") and value.strip().endswith("}"):
-        return layer_from_text("args", None, value, load_catalog())
-    found = os.path.exists(machine.cwd / value) and _read("args", machine.cwd / value)
-    return found or Layer("args", None, {}, fault=Fault("not-found"))
+        return layer_from_text("args", None, value)._replace(locate=lambda keys: word.origin, pasted=pasted)
+    found = os.path.exists(machine.cwd / value) and read_layer("args", machine.cwd / value)
+    return (found or Layer("args", None, {}, fault=Fault("not-found")))._replace(pasted=pasted)
 
 
-def _text_of(path: Path) -> str | None:
-    with suppress(OSError, ValueError):
-        data = read_bytes(path)
-        return None if data is None else jsontext.decode(data)
-    return None
+def _has_profile(machine: Machine) -> bool:
+    """Whether there is a sign-in made by Anthropic's own command line. Its files are not opened."""
+    env = machine.env
+    base = (
+        env.get("APPDATA" if machine.platform == "windows" else "XDG_CONFIG_HOME") or machine.home / ".config"
+    )
+    folder = Path(env.get("ANTHROPIC_CONFIG_DIR") or Path(base, "anthropic"))
+    name = env.get("ANTHROPIC_PROFILE") or (text_of(folder / "active_config") or "").strip() or "default"
+    return all(os.path.exists(folder / kind / f"{name}.json") for kind in ("configs", "credentials"))
 
 
-def _agent_files(folders: Sequence[Path]) -> Iterator[tuple[str, str | None]]:
-    for folder in folders:
-        for path in sorted([*folder.glob("agents/*.md"), *folder.glob("agents/*/*.md")]):
-            front_matter = (_text_of(path) or "").partition("\n---")[0]
-            fields = dict(re.findall(r"""^(name|model):[ \t]*["']?([^\s"']+)""", front_matter, re.MULTILINE))
-            if "name" in fields:
-                yield fields["name"], fields.get("model")
+def _agent_folders(machine: Machine, config: Path) -> Iterator[tuple[Scope, Path]]:
+    """Weakest first."""
+    yield "user", config
+    yield from (("project", folder / ".claude") for folder in reversed(folders_up(machine)))

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from advisor_setup.claude.config.layers import MAX_STATE_BYTES, read_bytes, read_layer
-from advisor_setup.knowledge.catalog import load_catalog
-from advisor_setup.rules.config.snapshot import KeyPath, Layer, Source
+from advisor_setup.rules.config.sources import KeyPath, Layer, Source
 
 # Above this, skimming saves more time than its import takes.
 _SKIM_BYTES = 2_000_000
@@ -27,7 +26,7 @@ class _State(TypedDict, total=False):
 
 
 def read_state(path: Path) -> Layer:
-    layer = _skimmed(path) or read_layer("state", path, load_catalog()) or Layer("state", path, {})
+    layer = _skimmed(path) or read_layer("state", path) or Layer("state", path, {})
     return layer._replace(locate=cache(partial(_locate, path)))
 
 
@@ -49,5 +48,5 @@ def _locate(path: Path, keys: KeyPath) -> Source:
             return Source("state", path)
         if key not in after:
             return Source("state", path, before.count(b"\n") + 1)
-    layer = read_layer("state", path, load_catalog())
+    layer = read_layer("state", path)
     return layer.source(keys) if layer else Source("state", path)

@@ -13,10 +13,10 @@ from advisor_setup.claude.edit import files, journal, jsonedit
 from advisor_setup.claude.edit.journal import FileEdit
 from advisor_setup.claude.machine import Machine
 from advisor_setup.errors import Error, Problem
-from advisor_setup.knowledge.catalog import load_catalog
 from advisor_setup.knowledge.findings import describe_fault
 from advisor_setup.rules.config.changes import Change, NewFile
-from advisor_setup.rules.config.snapshot import EDITABLE_SCOPES, PROJECT_SCOPES, Fault, Snapshot
+from advisor_setup.rules.config.snapshot import Snapshot
+from advisor_setup.rules.config.sources import EDITABLE_SCOPES, PROJECT_SCOPES, Fault
 
 
 def plan(machine: Machine, snapshot: Snapshot, changes: Sequence[Change | NewFile]) -> list[FileEdit]:
@@ -60,9 +60,9 @@ def write(machine: Machine, edits: Sequence[FileEdit]) -> None:
                 staging = None if edit.after is None else files.staged(edit.target, edit.after)
                 replacements.append(stack.enter_context(staging) if staging else None)
             for edit, replacement in zip(edits, replacements, strict=True):
-                # Claude Code does not take our lock, so look once more at the last moment.
-                _check_unchanged(machine, edit)
-                files.commit(replacement, edit.target)
+                with files.client_lock({edit.path, edit.target} if edit.keys else ()):
+                    _check_unchanged(machine, edit)
+                    files.commit(replacement, edit.target)
                 written += 1
     except (OSError, Problem) as error:
         path = machine.short(edit.path)
@@ -109,7 +109,7 @@ def settings_text(machine: Machine, path: Path, data: bytes) -> str:
 
 def load_fault(data: bytes) -> Fault | None:
     """Why the client would ignore a settings file with these bytes."""
-    return layer_from_bytes("user", Path(), data, load_catalog()).fault
+    return layer_from_bytes("user", Path(), data).fault
 
 
 def check_writable(machine: Machine, target: Path) -> None:
@@ -129,7 +129,8 @@ def _allowed_target(machine: Machine, snapshot: Snapshot, change: Change | NewFi
     if str(target) in map(os.path.realpath, policy):
         raise Problem(Error.NOT_EDITABLE, path=machine.short(target))
     confined = change.scope in PROJECT_SCOPES and not snapshot.trusted
-    if confined and not target.is_relative_to(snapshot.project_root.resolve()):
+    roots = snapshot.project_root, snapshot.targets["local"].parent.parent  # A worktree's main checkout.
+    if confined and not any(target.is_relative_to(root.resolve()) for root in roots):
         raise Problem(Error.LEAVES_PROJECT, path=path, target=machine.short(target))
     return target
 
@@ -140,9 +141,10 @@ def _plan_file(machine: Machine, target: Path, changes: Sequence[Change | NewFil
     keys = []
     for change in changes:
         if isinstance(change, NewFile):
-            if after not in (None, change.text.encode()):
+            data = None if change.text is None else change.text.encode()
+            if after not in (None, data) and not (change.mark and change.mark.encode() in (after or b"")):
                 raise Problem(Error.EXISTS, path=machine.short(path))
-            after = change.text.encode()
+            after = data
         elif (changed := _with_change(machine, after or b"", change)) != (after or b""):
             after = changed
             keys.append(change.keys)

@@ -4,10 +4,16 @@ import errno
 import os
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from advisor_setup.errors import Error, Problem
+
+LOCK_SECONDS = 12
+# The client takes over a lock that is this old, as left by a killed process.
+STALE_SECONDS = 10
 _STAGED = ".advisor-setup-{}.tmp"
 
 
@@ -58,6 +64,37 @@ def staged(target: Path, data: bytes, mode: int = 0o666) -> Iterator[Path]:
         path.unlink(missing_ok=True)
 
 
+@contextmanager
+def client_lock(paths: Iterable[Path]) -> Iterator[None]:
+    """The client's own lock on a settings file: a folder beside it. Raises Problem if it stays taken."""
+    with ExitStack() as held:
+        deadline = time.monotonic() + LOCK_SECONDS
+        for lock in sorted({Path(os.path.realpath(path.parent), f"{path.name}.lock") for path in paths}):
+            while not _take(lock):
+                if time.monotonic() > deadline:
+                    raise Problem(Error.BUSY)
+                time.sleep(0.05)
+            held.callback(remove_if_empty, [lock])
+        yield
+
+
+def _take(lock: Path) -> bool:
+    try:
+        lock.mkdir()
+    except FileExistsError:
+        _remove_if_stale(lock)
+        return False
+    except PermissionError:  # A link in a read-only folder, where the client cannot lock either.
+        pass
+    return True
+
+
+def _remove_if_stale(lock: Path) -> None:
+    with suppress(OSError):
+        if time.time() - lock.stat().st_mtime > STALE_SECONDS:
+            lock.rmdir()
+
+
 def commit(replacement: Path | None, target: Path) -> None:
     """Put a staged file in place, or with None remove the target."""
     if replacement:
@@ -78,6 +115,8 @@ def sweep(folder: Path) -> None:
     for path in folder.glob(_STAGED.format("*")):
         with suppress(OSError):
             path.unlink()
+    for lock in folder.glob("settings*.json.lock"):
+        _remove_if_stale(lock)
 
 
 def remove_if_empty(folders: Sequence[Path]) -> None:

@@ -13,7 +13,7 @@ import msgspec
 from advisor_setup.claude.config import jsontext
 from advisor_setup.claude.edit import files
 from advisor_setup.errors import Error, Problem
-from advisor_setup.rules.config.snapshot import KeyPath
+from advisor_setup.rules.config.sources import KeyPath
 
 FORMAT = 1
 MAX_RECORDS = 100
@@ -52,7 +52,12 @@ def folder() -> Path:
 
 def records() -> list[Path]:
     """Oldest first."""
-    numbered = (path for path in folder().glob("*.json") if path.stem.isdecimal())
+    with _saving():
+        try:
+            paths = list(folder().iterdir())
+        except FileNotFoundError:
+            paths = []
+    numbered = (path for path in paths if path.suffix == ".json" and path.stem.isdecimal())
     return sorted(numbered, key=lambda path: int(path.stem))
 
 

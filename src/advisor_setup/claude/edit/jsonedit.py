@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from advisor_setup.claude.config.jsontext import children, find, is_blank, occurrences, parse
-from advisor_setup.rules.config.snapshot import KeyPath
+from advisor_setup.rules.config.sources import KeyPath
 
 _NEWLINE = re.compile(r"\r\n?|\n")
 _COLON = re.compile(r'(?<=")[ \t]?:[ \t]?\Z')

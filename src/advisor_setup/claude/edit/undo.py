@@ -1,5 +1,6 @@
 """Takes back the latest edit, and nothing that anyone did after it."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +10,9 @@ from advisor_setup.claude.edit.journal import FileEdit, UndoRecord
 from advisor_setup.claude.machine import Machine
 from advisor_setup.errors import Error, Problem
 from advisor_setup.knowledge.text import explain
-from advisor_setup.rules.config.snapshot import KeyPath
+from advisor_setup.rules.config.sources import KeyPath
+
+_MODEL = ("model",)
 
 
 class Kept(NamedTuple):
@@ -92,3 +95,20 @@ def _restore(text: str, keys: KeyPath, before: str) -> str | None:
     parent = keys[:-1]
     emptied = jsonedit.same(jsonedit.literal(text, parent), "{}")
     return _restore(text, parent, before) if emptied and not jsontext.find(before, parent) else text
+
+
+def model_before_advisor(target: Path, now: str) -> tuple[bool, str | None]:
+    """Whether our saves of a pair set the main model that a file has `now`, and what it had before them."""
+    model, restores = jsonedit.literal(now, _MODEL), False
+    for path in reversed(journal.records()):
+        with suppress(Problem):  # A record that we cannot read is for `undo` to report.
+            for edit in journal.read(path).files:
+                if edit.target != target or _MODEL not in edit.keys:
+                    continue
+                before, after = edit.texts
+                saved, advisor = jsonedit.literal(after, _MODEL), jsonedit.literal(after, ("advisorModel",))
+                is_pair = advisor and saved not in (advisor, '"opusplan"', None)
+                if not is_pair or not jsonedit.same(saved, model):
+                    return restores, model
+                model, restores = jsonedit.literal(before, _MODEL), True
+    return restores, model

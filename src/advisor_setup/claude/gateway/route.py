@@ -32,7 +32,7 @@ _RESERVED_HEADERS = ("anthropic-beta", "content-length", "transfer-encoding")
 
 
 Hindrance = Literal[
-    "no-gateway", "unloaded", "untrusted", "cloud", "login", "no-credential", "malformed",
+    "no-gateway", "unseen", "unloaded", "untrusted", "cloud", "login", "no-credential", "malformed",
     "bad-header", "bad-proxy", "bad-ca", "bad-certificate",
 ]  # fmt: skip
 

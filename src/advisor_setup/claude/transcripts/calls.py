@@ -16,6 +16,7 @@ from advisor_setup.claude.transcripts.records import (
 from advisor_setup.rules.catalog import Catalog
 from advisor_setup.rules.usage import prices
 from advisor_setup.rules.usage.outcomes import ADVISOR_PASS, ANSWERED, ENCRYPTED, RESULT_BLOCK, outcome_of
+from advisor_setup.rules.usage.tokens import total
 from advisor_setup.rules.usage.verdict import Consultation, Remark
 
 ADVISOR = "advisor"
@@ -112,13 +113,13 @@ def _billed(calls: Sequence[Consultation], passes: int) -> Sequence[Consultation
 def _priced(
     call: Consultation, passes: Sequence[Iteration], region: str | None, catalog: Catalog
 ) -> Consultation:
-    costs, name = [], passes[0].model or call.model
-    for each in passes:
-        if tariff := prices.tariff(catalog, each.model or name or "", region):
-            model, factor = tariff
-            costs.append(factor * prices.cost(model, each.tokens()))
+    name = passes[0].model or call.model
+    priced = (
+        prices.PriceList(catalog).usd(each.model or name or "", each.tokens(), region) for each in passes
+    )
+    costs = [usd for usd in priced if usd is not None]
     return call._replace(
         model=name,
-        tokens=prices.total(each.tokens() for each in passes),
+        tokens=total(each.tokens() for each in passes),
         usd=sum(costs) if len(costs) == len(passes) else None,
     )

@@ -108,15 +108,11 @@ def _reply(record: Record, message: Message, catalog: Catalog) -> Charge:
     key = f"{message.id or record.time}{record.request_ref or ''}"
     name, usage = message.model or "", message.usage
     tokens = (usage or Usage()).tokens()
-    tariff = usage and prices.tariff(catalog, name, usage.inference_geo, usage.speed)
-    usd = None
-    if usage and tariff:
-        model, factor = tariff
-        # A price tier applies to each pass over the conversation, not to their sum.
-        if model.long_prompt and (passes := usage.passes("message")):
-            usd = factor * sum(prices.cost(model, each.tokens()) for each in passes)
-        else:
-            usd = factor * prices.cost(model, tokens)
+    usd = (
+        prices.PriceList(catalog).usd(name, tokens, usage.inference_geo, usage.speed == "fast")
+        if usage
+        else None
+    )
     return key, record.time, name, sum(tokens), usd, record.request_session_id
 
 

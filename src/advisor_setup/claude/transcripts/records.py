@@ -7,7 +7,7 @@ from typing import Annotated
 from msgspec import DecodeError, Meta, Raw, Struct, field
 from msgspec.json import Decoder
 
-from advisor_setup.rules.usage.prices import Tokens
+from advisor_setup.rules.usage.tokens import Tokens
 
 Count = Annotated[int, Meta(ge=0, le=10**15)] | None
 

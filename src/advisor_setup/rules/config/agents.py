@@ -42,7 +42,7 @@ def agents_fault(agents: Any) -> str | None:
 def agent_models(snapshot: Snapshot) -> dict[str, str | None]:
     given = given_agents(snapshot)
     on_line = {} if agents_fault(given) else {name: agent.get("model") for name, agent in given.items()}
-    return {**(snapshot.agents or {}), **on_line}
+    return {**{name: file.model for name, file in (snapshot.agents or {}).items()}, **on_line}
 
 
 def agents_json(agents: Mapping[str, Any]) -> str:

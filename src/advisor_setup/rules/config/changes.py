@@ -5,15 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from advisor_setup.rules.config.snapshot import (
-    EDITABLE_SCOPES,
-    SCOPES,
-    KeyPath,
-    Layer,
-    Scope,
-    Setting,
-    Snapshot,
-)
+from advisor_setup.rules.config.snapshot import Snapshot
+from advisor_setup.rules.config.sources import EDITABLE_SCOPES, SCOPES, KeyPath, Layer, Scope, Setting
 
 
 class Change(NamedTuple):
@@ -27,7 +20,10 @@ class Change(NamedTuple):
 class NewFile(NamedTuple):
     scope: Scope
     path: Path
-    text: str
+    text: str | None
+    """None removes the file."""
+    mark: str = ""
+    """What makes an existing file ours to replace."""
 
 
 def change_of(setting: Setting, value: str | None) -> Change | None:

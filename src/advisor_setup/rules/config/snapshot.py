@@ -5,85 +5,32 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple
 
 from packaging.version import Version
 
 from advisor_setup.rules.catalog import Catalog, Provider
 from advisor_setup.rules.config import variables as var
-from advisor_setup.rules.config.launch import Launch, parse_launch
+from advisor_setup.rules.config.launch import Launch
+from advisor_setup.rules.config.sources import PROJECT_SCOPES, Layer, Scope, Setting, Source, winner
 from advisor_setup.rules.redaction import public_url
 
-KeyPath = tuple[str, ...]
-Scope = Literal["shell", "state", "user", "project", "local", "args", "managed"]
-"""Weakest first."""
 Credential = Literal[
-    "cloud", "auth-token", "api-key", "key-helper", "oauth-token", "stored-key", "login", "none"
+    "cloud", "auth-token", "api-key", "key-helper", "oauth-token", "profile", "stored-key", "login", "none"
 ]
 Billing = Literal["subscription", "api", "cloud", "unknown"]
+Ruling = Literal["accepted", "main-model-unsupported", "advisor-model-invalid", "advisor-weaker-than-main"]
+Judge = Callable[[str, str], Ruling | None]
+"""The client's word on a main model and an advisor, or None where it cannot give one."""
 
 FLAG = ("cachedGrowthBookFeatures", "tengu_sage_compass2")
 FIRST_PARTY_URL = "https://api.anthropic.com"
-SCOPES: tuple[Scope, ...] = get_args(Scope)
-PROJECT_SCOPES: tuple[Scope, ...] = ("project", "local")
-EDITABLE_SCOPES: tuple[Scope, ...] = ("user", *PROJECT_SCOPES)
 
 
-class Source(NamedTuple):
-    scope: Scope
-    path: Path | None = None
-    line: int | None = None
-
-
-class Fault(NamedTuple):
-    """Why a file does not load. It never holds the file's text, which may be secret."""
-
-    reason: str
-    line: int | None = None
-    key: str | None = None
-    detail: str = ""
-
-    @property
-    def is_ours(self) -> bool:
-        """It is past one of our limits, and the client may well load it."""
-        return self.reason in ("too-large", "too-deep")
-
-
-class Layer(NamedTuple):
-    """One place that holds settings."""
-
-    scope: Scope
-    path: Path | None
-    values: Mapping[str, Any]
-    locate: Callable[[KeyPath], Source] | None = None
-    fault: Fault | None = None
-
-    def source(self, keys: KeyPath) -> Source:
-        return self.locate(keys) if self.locate else Source(self.scope, self.path)
-
-    @property
-    def env(self) -> Mapping[str, Any]:
-        env = self.values.get("env")
-        return env if isinstance(env, Mapping) else {}
-
-
-class Setting(NamedTuple):
-    keys: KeyPath
-    value: Any
-    layer: Layer
-    overrides: Sequence["Setting"] = ()
-
-    @property
-    def key(self) -> str:
-        return self.keys[-1]
-
-    @property
-    def is_managed(self) -> bool:
-        return self.layer.scope == "managed"
-
-    @property
-    def source(self) -> Source:
-        return self.layer.source(self.keys)
+class AgentFile(NamedTuple):
+    model: str | None
+    advisor_key: Source | None = None
+    """Where it tries to choose an advisor of its own."""
 
 
 @dataclass(frozen=True)
@@ -98,10 +45,18 @@ class Snapshot:
     project_root: Path
     trusted: bool
     launch: Launch
+    cwd: Path
+    env: Mapping[str, str]
+    """What the client is started with, before a pasted line or a wrapper adds to it."""
+    programs: Sequence[Path] = ()
+    """The `claude` that is started, then any others on the PATH."""
     installed: Version | None = None
+    judge: Judge | None = None
+    default_model: str | None = None
+    """The account's, as the client gave it."""
     stored_login: bool = False
-    agents: Mapping[str, str | None] | None = None
-    """Custom agents, and the model that each names."""
+    profile_login: bool = False
+    agents: Mapping[str, AgentFile] | None = None
     agents_file: str | None = None
     """The text of the file that `--agents` names."""
     strays: Sequence[Layer] = ()
@@ -111,6 +66,10 @@ class Snapshot:
     def version(self) -> Version:
         """With no client to ask, the newest one is assumed."""
         return self.installed or self.catalog.newest_client
+
+    @property
+    def is_newer(self) -> bool:
+        return self.version > self.catalog.newest_client
 
     def has(self, behaviour: str) -> bool:
         return self.version >= self.catalog.versions[behaviour]
@@ -127,6 +86,10 @@ class Snapshot:
     def setting(self, key: str) -> Setting | None:
         return winner(self.settings(key))
 
+    def policy(self, key: str) -> Setting | None:
+        """A key that only managed settings can set."""
+        return winner([setting for setting in self.settings(key) if setting.is_managed])
+
     def variables(self, name: str) -> Iterator[Setting]:
         for layer in self.active:
             if name in layer.env:
@@ -138,25 +101,44 @@ class Snapshot:
     def ignores(self, setting: Setting) -> bool:
         return setting.key in var.OPT_INS and self.has("retirement") and setting.layer.scope in PROJECT_SCOPES
 
+    def effective(self, name: str) -> Setting | None:
+        return winner([setting for setting in self.variables(name) if not self.ignores(setting)])
+
     def variable(self, name: str) -> Setting | None:
         """The value in effect, unless it is empty."""
-        found = winner([setting for setting in self.variables(name) if not self.ignores(setting)])
+        found = self.effective(name)
         return found if found and found.value else None
 
     def switch(self, name: str) -> Setting | None:
         """A boolean variable, if it is on."""
         found = self.variable(name)
-        return found if found and (name in var.PRIVACY_ANY_VALUE or var.is_true(found.value)) else None
+        return found if found and var.is_on(name, found.value) else None
 
-    def launched(self, argv: Sequence[str]) -> "Snapshot":
-        """The same machine with another launch line, which must not name files."""
-        return replace(self, launch=parse_launch(argv, self.catalog.options))
+    def launched(self, options: Mapping[str, str]) -> "Snapshot":
+        """The same launch with more options, which must not name files."""
+        return replace(self, launch=self.launch.adding(options))
+
+    def without_variable(self, name: str) -> "Snapshot":
+        def cleared(layer: Layer) -> Layer:
+            return layer._replace(values={**layer.values, "env": {**layer.env, name: ""}})
+
+        return replace(self, layers=[cleared(layer) if name in layer.env else layer for layer in self.layers])
+
+    def distrusts(self, layer: Layer) -> bool:
+        return layer.pasted or (layer.scope in PROJECT_SCOPES and not self.trusted)
 
     def trusted_part(self) -> "Snapshot":
-        """Without what an untrusted project says. Only this part may choose what is run or contacted."""
-        if self.trusted:
-            return self
-        return replace(self, layers=[layer for layer in self.layers if layer.scope not in PROJECT_SCOPES])
+        """Without an untrusted project or a pasted line. Only this may choose what is run or contacted."""
+        return replace(self, layers=[layer for layer in self.layers if not self.distrusts(layer)])
+
+    @cached_property
+    def aliases(self) -> dict[str, str]:
+        return self.catalog.aliases(self.version, self.provider)
+
+    @cached_property
+    def overrides(self) -> dict[str, str]:
+        """For each model that `modelOverrides` renames, the name that is sent."""
+        return {old: new for each in self.settings("modelOverrides") for old, new in each.value.items()}
 
     @property
     def flag(self) -> Literal["on", "off", "missing"]:
@@ -166,7 +148,7 @@ class Snapshot:
             value = value.get(key) if isinstance(value, Mapping) else None
         return "on" if value else "off" if value is False else "missing"
 
-    @property
+    @cached_property
     def provider(self) -> Provider | None:
         """The cloud provider in use; None for Anthropic's own API."""
         return next((each for each in self.catalog.providers.values() if self.switch(each.variable)), None)
@@ -187,6 +169,7 @@ class Snapshot:
             "api-key": self.variable(var.API_KEY),
             "key-helper": helper and helper.value,
             "oauth-token": self.variable(var.OAUTH_TOKEN),
+            "profile": self.profile_login,
             "stored-key": "primaryApiKey" in self.state.values,
             "login": self.stored_login or "oauthAccount" in self.state.values,
         }
@@ -201,7 +184,3 @@ class Snapshot:
             "none": "unknown",
         }
         return kinds.get(self.credential, "api")
-
-
-def winner(settings: Sequence[Setting]) -> Setting | None:
-    return settings[-1]._replace(overrides=settings[-2::-1]) if settings else None

@@ -1,5 +1,7 @@
 """The environment variables that bear on the advisor."""
 
+import re
+
 DISABLE_ADVISOR = "CLAUDE_CODE_DISABLE_ADVISOR_TOOL"
 DISABLE_BETAS = "CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS"
 DISABLE_FLAGS = "CLAUDE_CODE_DISABLE_FEATURE_FLAGS"
@@ -17,6 +19,7 @@ OPT_INS = (OPT_IN, EXPERIMENTAL)
 # These two stop flag fetching with any value but "", even "0" and "false".
 PRIVACY_ANY_VALUE = ("DISABLE_TELEMETRY", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC")
 PRIVACY = (*PRIVACY_ANY_VALUE, "DO_NOT_TRACK", "DISABLE_GROWTHBOOK", DISABLE_FLAGS)
+BLOCKING = (DISABLE_ADVISOR, DISABLE_BETAS, *PRIVACY)
 
 
 def pin_of(alias: str) -> str:
@@ -26,12 +29,32 @@ def pin_of(alias: str) -> str:
 
 PINS = {alias: pin_of(alias) for alias in ("haiku", "sonnet", "opus", "fable")}
 
-_DECISIVE = {DISABLE_ADVISOR, DISABLE_BETAS, MODEL, DEFAULT_MODEL, *OPT_INS, *PRIVACY, *PINS.values()}
+_DECISIVE = {*BLOCKING, MODEL, DEFAULT_MODEL, *OPT_INS, *PINS.values()}
+
+
+_ROUTING = re.compile(
+    r"ANTHROPIC_.*(URL|KEY|TOKEN|HEADERS|PROFILE|CONFIG_DIR|SOCKET)|CLAUDE_CODE_(USE_|OAUTH_|CLIENT_|API_KEY).*"
+    r"|(HTTPS?|ALL|NO)_PROXY|NODE_(EXTRA_CA_CERTS|TLS_.*)|CLAUDE_CONFIG_DIR|HOME",
+    re.IGNORECASE,
+)
 
 
 def is_decisive(name: str) -> bool:
     """Whether a variable can change the client's decision. None of these holds a secret."""
     return name in _DECISIVE or name.startswith("CLAUDE_CODE_USE_")
+
+
+def is_routing(name: str) -> bool:
+    """Whether a variable chooses where requests go, or with which credential."""
+    return bool(_ROUTING.fullmatch(name))
+
+
+def changes_verdict(name: str) -> bool:
+    return is_decisive(name) or name == CONFIG_DIR
+
+
+def is_on(name: str, value: str) -> bool:
+    return bool(value) if name in PRIVACY_ANY_VALUE else is_true(value)
 
 
 def is_true(value: str) -> bool:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from advisor_setup.rules.config.snapshot import Setting, Snapshot, Source
+from advisor_setup.rules.config.snapshot import Snapshot
+from advisor_setup.rules.config.sources import Setting, Source
 from advisor_setup.rules.diagnosis.findings import Finding, finding
 from advisor_setup.rules.models.pairs import effective_pair
 

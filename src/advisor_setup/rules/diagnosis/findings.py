@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple, get_args
 
 from advisor_setup.rules.config.changes import Change
-from advisor_setup.rules.config.snapshot import Setting, Source
+from advisor_setup.rules.config.sources import Setting, Source
 
 Severity = Literal["blocker", "warning", "note"]
 Reset = Literal["restart", "conversation", "clear"]
 """What a running session needs after a fix, strongest first."""
-Obstacle = Literal["provider", "policy", "allowlist", "retired", "no-flag", "no-pair", "none"]
+Obstacle = Literal["provider", "policy", "allowlist", "own-names", "retired", "no-flag", "no-pair", "none"]
 """What makes the walkthrough recommend something else, strongest first."""
 
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
@@ -21,6 +21,10 @@ class Kind(NamedTuple):
     reset: Reset | None = None
     in_line: bool = False
     """It is in a part of the launch line that the client is never shown."""
+    gate: bool = False
+    """It removes the feature, whatever advisor is chosen."""
+    new_pair: bool = False
+    """Another pair of models may fix it."""
     general: bool = False
     """It matters to someone who wants no advisor."""
     caveat: bool = False
@@ -37,31 +41,40 @@ KINDS = {
     "bad-settings-argument": Kind("blocker", "settings-invalid-json", in_line=True),
     "managed-settings-unparsable": Kind("blocker", "settings-invalid-json", "restart", general=True),
     "state-file-corrupt": Kind("blocker", "settings-invalid-json", "restart", general=True),
+    "policy-stops-start": Kind("blocker", "org-allowlist", "restart", general=True),
+    "client-exits": Kind("blocker", "no-advising", general=True),
     "not-logged-in": Kind("blocker", "gateway-connection", general=True),
     "client-missing": Kind("blocker", "client-too-old", general=True, caveat=True),
     # The feature is off.
-    "client-too-old": Kind("blocker", "client-too-old", "restart"),
-    "advisor-disabled": Kind("blocker", "feature-switched-off", "restart"),
-    "betas-disabled": Kind("blocker", "feature-switched-off", "restart"),
-    "third-party-provider": Kind("blocker", "cloud-provider-unsupported", "restart", obstacle="provider"),
-    "feature-flags-disabled": Kind("blocker", "feature-switched-off", "restart", needs_flag=True),
-    "rollout-flag-off": Kind("blocker", "advisor-retired", "restart", needs_flag=True, obstacle="retired"),
+    "client-too-old": Kind("blocker", "client-too-old", "restart", gate=True),
+    "advisor-disabled": Kind("blocker", "feature-switched-off", "restart", gate=True),
+    "betas-disabled": Kind("blocker", "feature-switched-off", "restart", gate=True),
+    "third-party-provider": Kind(
+        "blocker", "cloud-provider-unsupported", "restart", obstacle="provider", gate=True
+    ),
+    "feature-flags-disabled": Kind("blocker", "feature-switched-off", "restart", needs_flag=True, gate=True),
+    "rollout-flag-off": Kind(
+        "blocker", "advisor-retired", "restart", needs_flag=True, obstacle="retired", gate=True
+    ),
     "rollout-flag-missing": Kind(
-        "blocker", "feature-switched-off", "restart", needs_flag=True, obstacle="no-flag"
+        "blocker", "feature-switched-off", "restart", needs_flag=True, obstacle="no-flag", gate=True
     ),
     # No advisor is chosen.
     "dash-typo": Kind("blocker", "enable-advisor"),
     "settings-file-dropped": Kind("blocker", "settings-invalid-json", "restart", general=True, caveat=True),
     "no-advisor-configured": Kind("blocker", "enable-advisor", "conversation"),
-    "advisor-cleared": Kind("blocker", "settings-precedence", "conversation"),
+    "advisor-cleared": Kind("blocker", "settings-precedence", "conversation", new_pair=True),
     # The pair is refused.
     "main-model-unsupported": Kind("blocker", "model-pairs", "restart"),
-    "advisor-model-invalid": Kind("blocker", "model-pairs", "clear"),
-    "advisor-weaker-than-main": Kind("blocker", "pair-refused", "clear"),
-    "advisor-not-allowed": Kind("blocker", "org-allowlist", "clear", obstacle="allowlist"),
+    "advisor-model-invalid": Kind("blocker", "model-pairs", "clear", new_pair=True),
+    "advisor-weaker-than-main": Kind("blocker", "pair-refused", "clear", new_pair=True),
+    "advisor-not-allowed": Kind("blocker", "org-allowlist", "clear", obstacle="allowlist", new_pair=True),
     "cause-not-known": Kind("blocker", "no-advising", "restart"),
     # It may work, but not as the user thinks.
+    "launch-unclear": Kind("warning", "settings-precedence", caveat=True),
+    "client-silent": Kind("warning", "client-too-old", general=True, caveat=True),
     "source-unreadable": Kind("warning", "settings-precedence", caveat=True),
+    "agent-sets-advisor": Kind("warning", "subagents-inherit-advisor"),
     "misplaced-setting": Kind("warning", "settings-precedence"),
     "choice-overridden": Kind("warning", "settings-precedence"),
     "opt-in-ignored-in-project": Kind("warning", "advisor-retired"),
@@ -74,13 +87,14 @@ KINDS = {
     "pair-breaks-in-plan-mode": Kind("warning", "pair-refused"),
     "saved-advisor-stays-on": Kind("warning", "turn-off"),
     "subagents-inherit-advisor": Kind("note", "subagents-inherit-advisor"),
+    "settings-migrated": Kind("note", "settings-clobbered", general=True),
     "fable-consent": Kind("note", "fable-access"),
     "catalog-outdated": Kind("note", "model-pairs"),
 }
 
 
 class Repair(NamedTuple):
-    change: Change
+    changes: tuple[Change, ...]
     safe: bool
     """Whether `--yes` may make it: no privacy choice, shared file or dearer model is involved."""
 
@@ -118,10 +132,6 @@ class Finding(NamedTuple):
 
 def finding(kind: str, at: Setting | None = None, /, variant: str | None = None, **params: Any) -> Finding:
     return Finding(kind, KINDS[kind].severity, params, at and at.key, at and at.source, at, variant)
-
-
-def repaired(found: Finding, change: Change | None, *, safe: bool) -> Finding:
-    return found._replace(repair=Repair(change, safe and change.scope != "project")) if change else found
 
 
 def strongest_reset(findings: Sequence[Finding]) -> Reset | None:

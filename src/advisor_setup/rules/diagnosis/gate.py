@@ -3,17 +3,16 @@
 from collections.abc import Iterator
 
 from advisor_setup.rules.config import variables as var
-from advisor_setup.rules.config.changes import Change, change_of
+from advisor_setup.rules.config.changes import Change
 from advisor_setup.rules.config.snapshot import FLAG, Snapshot
-from advisor_setup.rules.diagnosis.findings import Finding, finding, repaired
+from advisor_setup.rules.diagnosis.findings import Finding, finding
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
     if off := snapshot.switch(var.DISABLE_ADVISOR):
-        yield repaired(finding("advisor-disabled", off), change_of(off, None), safe=True)
+        yield finding("advisor-disabled", off)
     if off := snapshot.switch(var.DISABLE_BETAS):
-        # It is often there to keep a strict gateway working.
-        yield repaired(finding("betas-disabled", off), change_of(off, None), safe=False)
+        yield finding("betas-disabled", off)
     provider = snapshot.provider
     if provider and not provider.advisor_since:
         yield finding("third-party-provider", snapshot.switch(provider.variable), provider=provider.name)
@@ -62,7 +61,7 @@ def _rollout(snapshot: Snapshot) -> Iterator[Finding]:
         found = finding(
             "feature-flags-disabled", setting, None if var.is_true(setting.value) else "any-value"
         )
-        yield repaired(found, change_of(setting, None), safe=False)
+        yield found._replace(params={"or_opt_in": True}) if opt_in(snapshot) else found
     cannot_fetch = snapshot.credential == "key-helper" or (
         snapshot.credential == "auth-token" and snapshot.gateway and not snapshot.variable(var.API_KEY)
     )

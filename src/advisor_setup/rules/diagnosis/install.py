@@ -13,12 +13,16 @@ _GATEWAY_BUGS = ("tool-always-sent", "no-gateway-retry")
 def check(snapshot: Snapshot) -> Iterator[Finding]:
     catalog, version = snapshot.catalog, snapshot.installed
     if version is None:
-        yield finding("client-missing", newest=catalog.newest_client)._replace(certain=False)
-    elif version > catalog.newest_client:
-        yield finding("catalog-outdated", version=version, newest=catalog.newest_client)
-    for bug, (first, fixed) in catalog.bugs.items():
-        if first <= snapshot.version < fixed and (snapshot.gateway or bug not in _GATEWAY_BUGS):
-            yield finding("client-has-bugs", variant=bug, version=version, fixed=fixed)
+        kind = "client-silent" if snapshot.programs else "client-missing"
+        yield finding(kind, newest=catalog.newest_client)._replace(certain=False)
+    # Each has its own words, and one update fixes them all.
+    bugs = {
+        bug: fixed
+        for bug, (first, fixed) in catalog.bugs.items()
+        if first <= snapshot.version < fixed and (snapshot.gateway or bug not in _GATEWAY_BUGS)
+    }
+    if bugs:
+        yield finding("client-has-bugs", bugs=list(bugs), version=version, fixed=max(bugs.values()))
     if snapshot.credential == "none":
         # A login may be in the keychain, which we never open.
         yield finding("not-logged-in")._replace(certain=False)

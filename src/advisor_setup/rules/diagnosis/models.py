@@ -4,30 +4,33 @@ from collections.abc import Iterator
 
 from advisor_setup.rules.config import variables as var
 from advisor_setup.rules.config.agents import agent_models
-from advisor_setup.rules.config.changes import change_of
-from advisor_setup.rules.config.snapshot import Setting, Snapshot
-from advisor_setup.rules.diagnosis.findings import Finding, finding, repaired
+from advisor_setup.rules.config.snapshot import Snapshot
+from advisor_setup.rules.diagnosis.findings import Finding, finding
 from advisor_setup.rules.models.allowlist import excluded_by
+from advisor_setup.rules.models.offers import Offers
 from advisor_setup.rules.models.pairs import (
     Resolved,
     advisor_setting,
     effective_pair,
     in_plan_mode,
+    is_presumed,
     option,
     refusals,
     resolve,
-    working_advisor,
 )
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
     main, advisor = effective_pair(snapshot)
+    for agent in (snapshot.agents or {}).values():
+        if agent.advisor_key:
+            yield finding("agent-sets-advisor")._replace(source=agent.advisor_key)
     if main.replaces:
         yield finding("main-model-replaced", main.setting, wanted=main.replaces, main=main.name)
     if advisor is None:
         cleared = advisor_setting(snapshot)
         if cleared:
-            yield _with_suggestion(snapshot, main, cleared, finding("advisor-cleared", cleared))
+            yield finding("advisor-cleared", cleared)
         else:
             unchecked = any(layer.fault and layer.fault.is_ours for layer in snapshot.layers)
             yield finding("no-advisor-configured")._replace(certain=not unchecked)
@@ -42,14 +45,18 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
         yield from (found for found in _refused(snapshot, main, asked) if found.id in fatal)
         if asked.id != advisor.id:
             yield finding("choice-overridden", advisor.setting, wanted=asked.name, actual=advisor.name)
-    if not refused:
+    if not refused and is_presumed(snapshot, main, advisor) and not snapshot.switch(var.EXPERIMENTAL):
+        found = finding(
+            "advisor-weaker-than-main", advisor.setting, "newer-client", main=main.name, advisor=advisor.name
+        )
+        yield found._replace(certain=False)
+    elif not refused:
         yield from _side_effects(snapshot, main, advisor)
     elif [found.id for found in refused] == ["advisor-weaker-than-main"] and agent_models(snapshot):
         yield finding("subagents-inherit-advisor", variant="even-so")._replace(severity="warning")
 
 
 def _refused(snapshot: Snapshot, main: Resolved, advisor: Resolved) -> Iterator[Finding]:
-    newer_client = snapshot.version > snapshot.catalog.newest_client
     for cause in refusals(snapshot, main, advisor):
         if cause != "advisor-not-allowed" and snapshot.switch(var.EXPERIMENTAL):
             continue
@@ -62,22 +69,15 @@ def _refused(snapshot: Snapshot, main: Resolved, advisor: Resolved) -> Iterator[
                 found = finding(cause, main.pin, **found.params)
         elif culprit.model and culprit.model.since and culprit.rank is None:
             found = found._replace(variant="too-old", params={**found.params, "needed": culprit.model.since})
-        elif not culprit.model and newer_client and "claude-" in culprit.id:
+        elif not culprit.model and culprit.id in (each.id for each in Offers(snapshot).renamed):
+            found = found._replace(variant="own-name")
+        if cause != "advisor-not-allowed" and is_presumed(snapshot, main, advisor):
             found = found._replace(variant="newer-client", certain=False)
-        yield found if culprit is main else _with_suggestion(snapshot, main, advisor.setting, found)
-
-
-def _with_suggestion(snapshot: Snapshot, main: Resolved, setting: Setting | None, found: Finding) -> Finding:
-    better = working_advisor(snapshot, main, "opus", "sonnet", "fable")
-    if not (better and setting and found.certain) or setting.is_managed:
-        return found
-    found = found._replace(params={**found.params, "suggestion": better.typed})
-    safe = better.model is not None and better.model.family != "fable" and better.model != main.model
-    return repaired(found, change_of(setting, better.typed), safe=safe)
+        yield found
 
 
 def _side_effects(snapshot: Snapshot, main: Resolved, advisor: Resolved) -> Iterator[Finding]:
-    if main.model and main.model == advisor.model:
+    if main.is_same(advisor):
         yield finding("same-model-advisor", main.setting, None if main.setting else "default", main=main.name)
     planner = in_plan_mode(snapshot, main)
     if planner != main and "advisor-weaker-than-main" in refusals(snapshot, planner, advisor):

@@ -1,56 +1,32 @@
 """The one diagnosis: the installed client says whether, the rules say why."""
 
-from collections.abc import Sequence
-from enum import Enum
-from pathlib import Path
+import re
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from advisor_setup.rules.catalog import bare
 from advisor_setup.rules.config import variables as var
-from advisor_setup.rules.config.snapshot import PROJECT_SCOPES, Fault, Layer, Snapshot
-from advisor_setup.rules.diagnosis import files, gate, install, line, models
+from advisor_setup.rules.config.briefing import Silence
+from advisor_setup.rules.config.snapshot import Snapshot
+from advisor_setup.rules.diagnosis import doubts, gate
+from advisor_setup.rules.diagnosis.checks import check_all
 from advisor_setup.rules.diagnosis.findings import KINDS, SEVERITIES, Finding, finding
+from advisor_setup.rules.diagnosis.fixes import with_fix
+from advisor_setup.rules.models.allowlist import original_name
 from advisor_setup.rules.models.pairs import Pair, effective_pair
-
-_DECISIVE_KEYS = (
-    "advisorModel",
-    "model",
-    "agent",
-    "availableModels",
-    "enforceAvailableModels",
-    "modelOverrides",
-)
-_DECISIVE_OPTIONS = (
-    "--agent",
-    "--managed-settings",
-    "--permission-mode",
-    "--restricted",
-    "--setting-sources",
-    "--settings",
-)
 
 Attached = Literal["on", "off", "unknown"]
 
 
-class Silence(Enum):
-    """Why the rules decide alone."""
-
-    STATIC = "static"
-    NO_CLIENT = "no-client"
-    TIMEOUT = "timeout"
-    NO_ANSWER = "no-answer"
-    UNTRUSTED = "untrusted"
-    LAUNCH_LINE = "launch-line"
-    SAFE_MODE = "safe-mode"
-
-
 class Answer(NamedTuple):
-    """What the installed client said."""
+    """What the installed client said of a launch."""
 
-    main: str | None
+    main: str
     advisor: str | None
     signed_in: bool = True
-    rejected: Sequence[tuple[Path, str]] = ()
-    """The file and key of each setting that it refused."""
+    gate_open: bool | None = None
+    reason: str | None = None
+    """Its own words on why it left the advisor out."""
 
 
 class Diagnosis(NamedTuple):
@@ -67,6 +43,10 @@ class Diagnosis(NamedTuple):
     def blockers(self) -> list[Finding]:
         return [found for found in self.findings if found.blocks]
 
+    def name(self, model: str | None) -> str:
+        """For people, through any renaming by `modelOverrides`."""
+        return self.snapshot.catalog.display_name(original_name(self.snapshot, bare(model or "")))
+
     @property
     def opt_in_helps(self) -> bool:
         return any(found.kind.needs_flag for found in self.blockers) and bool(gate.opt_in(self.snapshot))
@@ -81,65 +61,86 @@ class Diagnosis(NamedTuple):
 
 
 def diagnose(snapshot: Snapshot, answer: Answer | Silence = Silence.STATIC) -> Diagnosis:
-    pair = effective_pair(snapshot)
-    findings = [found for module in (line, files, gate, models, install) for found in module.check(snapshot)]
-    main, advisor = pair.main.id, pair.advisor.id if pair.advisor else None
-    silence = answer if isinstance(answer, Silence) else _unseen_input(snapshot, pair, findings)
-    if isinstance(answer, Answer) and not silence:
-        findings = _reconciled(snapshot, findings, answer)
-        main, advisor = answer.main or main, answer.advisor or advisor
+    pair, by_rules = effective_pair(snapshot), check_all(snapshot)
+    main, advisor = pair.main.shown_id, pair.advisor.shown_id if pair.advisor else None
+    if isinstance(answer, Answer) and _is_about_another_launch(snapshot, by_rules):
+        answer = Silence.LAUNCH_LINE
+    unclear = list(doubts.check(snapshot, client_answered=isinstance(answer, Answer)))
+    if isinstance(answer, Answer):
+        findings = _reconciled(snapshot, by_rules, answer)
+        main, advisor = answer.main, answer.advisor or advisor
+    else:
+        findings = [*by_rules, *_unanswered(snapshot, by_rules, answer)]
+    if unclear:
+        # What we did not see may undo what we did. Only a mistake in the line itself is sure to stay.
+        findings = [
+            found._replace(certain=found.kind.in_line and found.certain) if found.blocks else found
+            for found in findings
+        ]
+    findings = [with_fix(snapshot, found, by_rules) for found in findings] + unclear
     order = list(KINDS)
     findings.sort(
         key=lambda found: (SEVERITIES.index(found.severity), not found.certain, order.index(found.id))
     )
     blocked, doubtful = any(found.blocks for found in findings), not all(found.certain for found in findings)
     verdict: Attached = "off" if blocked else "unknown" if doubtful else "on"
+    silence = answer if isinstance(answer, Silence) else None
     return Diagnosis(snapshot, verdict, silence, pair, main, advisor, findings)
 
 
-def _unseen_input(snapshot: Snapshot, pair: Pair, findings: Sequence[Finding]) -> Silence | None:
-    """What matters and was kept from the client, for safety."""
-    launch = snapshot.launch
-    if launch.assignments or launch.uses(*_DECISIVE_OPTIONS) or any(each.kind.in_line for each in findings):
-        return Silence.LAUNCH_LINE
-    if not snapshot.trusted and any(
-        _is_decisive(each) for each in snapshot.active if each.scope in PROJECT_SCOPES
-    ):
-        return Silence.UNTRUSTED
-    named_by = pair.main.setting
-    if (named_by and named_by.key == "agent") or (not named_by and snapshot.credential == "key-helper"):
-        return Silence.SAFE_MODE
-    return None
-
-
-def _is_decisive(layer: Layer) -> bool:
-    credentials = (var.API_KEY, var.AUTH_TOKEN, var.OAUTH_TOKEN)
-    return any(key in layer.values for key in (*_DECISIVE_KEYS, "apiKeyHelper")) or any(
-        var.is_decisive(name) or name in credentials for name in layer.env
+def _is_about_another_launch(snapshot: Snapshot, findings: Sequence[Finding]) -> bool:
+    """The client is not shown a line's other options, and checks `--advisor` before policy replaces it."""
+    flag_refused = any(found.blocks and found.key == "--advisor" for found in findings)
+    return any(found.kind.in_line for found in findings) or (
+        flag_refused and bool(snapshot.policy("advisorModel"))
     )
+
+
+def _unanswered(snapshot: Snapshot, findings: Sequence[Finding], silence: Silence) -> Iterator[Finding]:
+    explained = any(found.blocks and found.kind.general for found in findings)
+    if silence is Silence.FORBIDDEN and not explained:
+        yield finding("policy-stops-start")
+    elif silence is Silence.EXITED and snapshot.installed and not explained:
+        yield finding("client-exits")._replace(certain=False)
+    if snapshot.is_newer and not all(found.certain for found in findings):
+        yield finding("catalog-outdated", version=snapshot.version, newest=snapshot.catalog.newest_client)
 
 
 def _reconciled(snapshot: Snapshot, findings: list[Finding], answer: Answer) -> list[Finding]:
     """The findings that still stand once the client has answered, with no doubt left."""
-    kept = [found._replace(certain=True) for found in findings if not _is_refuted(found, answer)]
+    kept = [found._replace(certain=True) for found in findings if not _is_refuted(snapshot, found, answer)]
+    if answer.gate_open is False and not any(found.kind.gate for found in kept):
+        return [
+            *kept,
+            finding("cause-not-known", variant="gate", names=", ".join(_suspects(snapshot)) or "-"),
+        ]
     if answer.advisor or any(found.blocks for found in kept):
         return kept
-    return [*kept, *(_files_rejected(snapshot, answer) or [finding("cause-not-known")])]
+    return [
+        *kept,
+        finding("cause-not-known", variant="stated" if answer.reason else None, reason=answer.reason),
+    ]
 
 
-def _is_refuted(found: Finding, answer: Answer) -> bool:
+def _is_refuted(snapshot: Snapshot, found: Finding, answer: Answer) -> bool:
     # The client names an advisor even when it has no credential to use it with.
     if found.id == "not-logged-in":
         return answer.signed_in
+    if found.id == "policy-stops-start":
+        # It has just started, but without the line's options and the key helper.
+        return found.variant != "option" and snapshot.credential != "key-helper"
+    if found.kind.gate and answer.gate_open is not None:
+        return answer.gate_open
+    if found.variant == "newer-client" and answer.gate_open is False:
+        return True  # It is no more than a guess, and the closed gate says all.
     return found.severity == "blocker" and answer.advisor is not None
 
 
-def _files_rejected(snapshot: Snapshot, answer: Answer) -> list[Finding]:
-    """Files that our rules took for sound, and the client dropped."""
-    findings = []
-    for layer in snapshot.active:
-        if key := next((key for path, key in answer.rejected if path == layer.path), None):
-            source = layer.source((key.partition(".")[0],))
-            found = finding("settings-file-dropped", fault=Fault("rejected", source.line, key))
-            findings.append(found._replace(key=key, source=source))
-    return findings
+def _suspects(snapshot: Snapshot) -> list[str]:
+    """By name only: the variables and policy that the client may have a use for, and our rules have not."""
+    names = {name for layer in snapshot.active for name in layer.env if not var.is_routing(name)}
+    variables = (name for name in names if re.fullmatch(r"(CLAUDE|ANTHROPIC|DISABLE|ENABLE)_\w{1,60}", name))
+    policy = {
+        key for layer in snapshot.active if layer.scope == "managed" for key in layer.values if key != "env"
+    }
+    return [*sorted(variables), *sorted(policy)]

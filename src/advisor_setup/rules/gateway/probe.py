@@ -121,10 +121,12 @@ class Probe:
         control = self._ask("plain")
         return Conclusion("rewrites-errors", "rewrites-errors") if control.message else self._failed(control)
 
-    def consult(self, advisor: str) -> Conclusion:
+    def consult(self, advisor: str, so_far: Conclusion) -> Conclusion:
         """One real, streamed consultation. Only this shows that results come back."""
         reply = self._ask("live", BETA, advisor)
         message = reply.message
+        if so_far.verdict == "emulates" and not (message and message.outcome in ANSWERED and reply.streamed):
+            return so_far
         if not message:
             # The first request has just shown that the address and the credential are good.
             if obstacle := _obstacle(reply):
@@ -180,7 +182,13 @@ class Probe:
         """The API refuses the tool alike when its header is lost. A bad beta value shows if that arrives."""
         reply = self._ask("unknown-beta", self._made_up_beta)
         if reply.message:
-            return Conclusion("drops-header", "drops-header")
+            # Only Anthropic's API ties the tool to its header. Another backend lists the types that it knows.
+            foreign = "unknown variant" in _said(self.exchanges[0][1]).lower()
+            return (
+                Conclusion("rejects-tool", "rejects-tool")
+                if foreign
+                else Conclusion("drops-header", "drops-header")
+            )
         said = _said(reply)
         if not _obstacle(reply) and (self._made_up_beta in said or _ABOUT_BETA.search(said)):
             return Conclusion("rejects-tool", "rejects-tool")

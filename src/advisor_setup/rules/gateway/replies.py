@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from advisor_setup.rules.usage.outcomes import ADVISOR_PASS, RESULT_BLOCK, Outcome, outcome_of
-from advisor_setup.rules.usage.prices import Tokens
+from advisor_setup.rules.usage.tokens import Tokens
 
 Json = Mapping[str, Any]
 

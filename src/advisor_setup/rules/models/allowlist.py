@@ -1,14 +1,14 @@
 """`availableModels` and `deniedModels`."""
 
-import re
-
+from advisor_setup.rules.catalog import bare
 from advisor_setup.rules.config import variables as var
-from advisor_setup.rules.config.snapshot import Setting, Snapshot
+from advisor_setup.rules.config.snapshot import Snapshot
+from advisor_setup.rules.config.sources import Setting
 
 
-def bare(name: str) -> str:
-    """A model's name without outer spaces or a context suffix such as `[1m]`."""
-    return re.sub(r"\[\dm\]$", "", name.strip(), flags=re.IGNORECASE)
+def original_name(snapshot: Snapshot, name: str) -> str:
+    """The model that `modelOverrides` gives this name to, or else the name."""
+    return next((old for old, new in snapshot.overrides.items() if new == name), name)
 
 
 def allowlist(snapshot: Snapshot) -> Setting | None:
@@ -20,7 +20,7 @@ def allowlist(snapshot: Snapshot) -> Setting | None:
 
 def excluded_by(snapshot: Snapshot, model_id: str) -> Setting | None:
     """The list that forbids a model, if one does."""
-    name = model_id.lower()
+    name = original_name(snapshot, model_id).lower()
     has_denylist = snapshot.has("denied-models")
     for denied in _managed(snapshot.settings("deniedModels")) if has_denylist else []:
         if any(entry in name if entry in var.PINS else _starts(name, entry) for entry in _entries(denied)):
@@ -31,13 +31,13 @@ def excluded_by(snapshot: Snapshot, model_id: str) -> Setting | None:
     entries = _entries(allowed)
     modes = _managed(snapshot.settings("availableModelsMatch"))
     exact = has_denylist and bool(modes) and modes[-1].value == "exact"
-    aliases = snapshot.catalog.aliases(snapshot.version)
+    aliases = snapshot.aliases
     for entry in entries:
         if entry in var.PINS:
             # Listing one version of a family takes back the rest of it.
             permits = entry in name and not any(f"{entry}-" in other for other in entries)
         elif entry in aliases:
-            permits = name == aliases[aliases[entry]]
+            permits = name == aliases.get(aliases[entry], aliases[entry])
         else:
             permits = name in (entry, f"claude-{entry}") if exact else _starts(name, entry)
         if permits:

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from advisor_setup.rules.catalog import Model
+from advisor_setup.rules.catalog import Model, bare, plain_id
 from advisor_setup.rules.config import variables as var
 from advisor_setup.rules.config.agents import agent_models
-from advisor_setup.rules.config.snapshot import Layer, Setting, Snapshot, winner
-from advisor_setup.rules.models.allowlist import allowlist, bare, excluded_by
+from advisor_setup.rules.config.snapshot import Ruling, Snapshot
+from advisor_setup.rules.config.sources import Layer, Setting, winner
+from advisor_setup.rules.models.allowlist import allowlist, excluded_by, original_name
 
 _PLAN_MODE = {"opusplan": "opus", "haiku": "sonnet"}
 
@@ -25,19 +26,25 @@ class Resolved(NamedTuple):
     """The variable that redefines its alias."""
     replaces: str | None = None
     """The model that was asked for, when a list forbids that one."""
+    guessed: bool = False
+    """The client is newer than the catalog, and has not said what the alias means now."""
 
     @property
     def name(self) -> str:
-        return self.model.name if self.model else self.id
+        return self.model.name if self.model and not self.guessed else self.shown_id
+
+    @property
+    def shown_id(self) -> str:
+        return self.alias or self.id if self.guessed else self.id
 
     @property
     def exact(self) -> str:
         """Its full id, fit to save or paste. A pin can come from an untrusted project and hold anything."""
-        return (
-            self.model.id
-            if self.model and not re.fullmatch(r"[\w.:@/-]*claude-[\w.:@/-]+", self.id)
-            else self.id
-        )
+        is_fit = re.fullmatch(r"[\w.:@/-]*claude-[\w.:@/-]+", self.id)
+        return self.model.id if self.model and not is_fit else self.id
+
+    def is_same(self, other: "Resolved") -> bool:
+        return self.guessed == other.guessed and (self.model or self.id) == (other.model or other.id)
 
 
 class Pair(NamedTuple):
@@ -46,8 +53,7 @@ class Pair(NamedTuple):
 
 
 def resolve(snapshot: Snapshot, name: str, setting: Setting | None = None) -> Resolved:
-    catalog = snapshot.catalog
-    aliases = catalog.aliases(snapshot.version)
+    catalog, aliases = snapshot.catalog, snapshot.aliases
     model_id, alias, pin = bare(name), None, None
     key = catalog.retired_ids.get(model_id.lower(), model_id.lower())
     while key in aliases:
@@ -56,18 +62,24 @@ def resolve(snapshot: Snapshot, name: str, setting: Setting | None = None) -> Re
     if alias and (pin := snapshot.variable(var.pin_of(alias))):
         model_id = bare(pin.value)
         model_id = aliases[catalog.retired_ids[model_id]] if model_id in catalog.retired_ids else model_id
-    renamed = {new: old for each in snapshot.settings("modelOverrides") for old, new in each.value.items()}
     # A pin may name another alias, but not its own.
     identity = aliases.get(model_id, model_id) if model_id != alias else model_id
-    model = catalog.find(renamed.get(model_id, "")) or catalog.find(identity)
-    return Resolved(
-        name, model_id, model, model.rank(snapshot.version) if model else None, setting, alias, pin
-    )
+    model = catalog.find(original_name(snapshot, model_id)) or catalog.find(identity)
+    guessed = snapshot.is_newer and alias is not None and not pin and alias not in catalog.told
+    rank = model.rank(snapshot.version) if model else None
+    return Resolved(name, model_id, model, rank, setting, alias, pin, guessed=guessed)
+
+
+def sent_as(snapshot: Snapshot, model: Resolved) -> str:
+    """Its name in a request. `modelOverrides` renames what an alias or the default leads to."""
+    return snapshot.overrides.get(model.id, model.id) if model.alias and not model.pin else model.id
 
 
 def option(snapshot: Snapshot, name: str) -> Setting | None:
-    value = snapshot.launch.get(name)
-    return Setting((name,), value, Layer("args", None, {})) if value else None
+    word = snapshot.launch.word(name)
+    if not word or not word.value:
+        return None
+    return Setting((name,), word.value, Layer("args", None, {}, lambda keys: word.origin))
 
 
 def advisor_setting(snapshot: Snapshot) -> Setting | None:
@@ -83,28 +95,64 @@ def effective_pair(snapshot: Snapshot) -> Pair:
     return Pair(in_plan_mode(snapshot, main) if _starts_in_plan_mode(snapshot) else main, advisor)
 
 
+def is_as_saved(snapshot: Snapshot) -> bool:
+    """Whether the pair is the one that the client picks when it is asked with no options and no agents."""
+    launch = snapshot.launch
+    return not (
+        launch.models or launch.uses("--agent") or snapshot.setting("agent") or _starts_in_plan_mode(snapshot)
+    )
+
+
 def in_plan_mode(snapshot: Snapshot, main: Resolved) -> Resolved:
     other = _PLAN_MODE.get(bare(main.typed).lower())
     return (_allowed(snapshot, resolve(snapshot, other, main.setting)) if other else None) or main
 
 
 def refusals(snapshot: Snapshot, main: Resolved, advisor: Resolved) -> Iterator[str]:
-    """Every reason that the client has to refuse a pair."""
-    if main.rank is None:
-        yield "main-model-unsupported"
-    if advisor.model is None or advisor.rank is None or not advisor.model.advises:
-        yield "advisor-model-invalid"
-    elif main.rank is not None and advisor.rank < main.rank:
-        yield "advisor-weaker-than-main"
+    """Every reason that the client has to refuse a pair: its own, or else by the catalog's ranks."""
+    ruling = client_ruling(snapshot, main, advisor)
+    if ruling:
+        yield from {ruling} - {"accepted"}
+    else:
+        if main.rank is None:
+            yield "main-model-unsupported"
+        if advisor.model is None or advisor.rank is None or not advisor.model.advises:
+            yield "advisor-model-invalid"
+        elif main.rank is not None and advisor.rank < main.rank:
+            yield "advisor-weaker-than-main"
     if excluded_by(snapshot, advisor.id):
         yield "advisor-not-allowed"
 
 
-def works(snapshot: Snapshot, main: Resolved, advisor: Resolved) -> bool:
-    """Whether a pair is fit to offer. Old clients attach some that the API refuses, by today's ranks."""
-    if any(refusals(snapshot, main, advisor)) or not (main.model and advisor.model):
+def client_ruling(snapshot: Snapshot, main: Resolved, advisor: Resolved) -> Ruling | None:
+    if not snapshot.judge or excluded_by(snapshot, advisor.id):
+        return None
+    # An alias that a pin leads to would be resolved a second time.
+    if any(each.pin and each.id in snapshot.aliases for each in (main, advisor)):
+        return None
+    return snapshot.judge(main.shown_id, advisor.shown_id)
+
+
+def is_presumed(snapshot: Snapshot, main: Resolved, advisor: Resolved) -> bool:
+    """Whether `refusals` rests on ranks that a newer client may have changed."""
+    if not snapshot.is_newer or client_ruling(snapshot, main, advisor):
         return False
-    return advisor.model.ranks[-1][1] >= main.model.ranks[-1][1]
+    if main.alias and advisor.alias and not (main.pin or advisor.pin):
+        return False  # The order of the families has never changed.
+    return any(
+        each.guessed or (each.model.presumed if each.model else plain_id(each.id)) for each in (main, advisor)
+    )
+
+
+def works(snapshot: Snapshot, main: Resolved, advisor: Resolved) -> bool:
+    """Whether a pair is fit to offer."""
+    if any(refusals(snapshot, main, advisor)) or is_presumed(snapshot, main, advisor):
+        return False
+    if snapshot.has("ranks-corrected"):
+        return True
+    # Older clients attach some pairs that the API refuses, by today's ranks.
+    ranks = [each.model.ranks[-1][1] if each.model and each.model.ranks else 0 for each in (main, advisor)]
+    return ranks[0] <= ranks[1]
 
 
 def ranked_models(snapshot: Snapshot, family: str | None = None) -> list[Model]:
@@ -112,23 +160,11 @@ def ranked_models(snapshot: Snapshot, family: str | None = None) -> list[Model]:
     models = [
         model
         for model in reversed(snapshot.catalog.models.values())
-        if model.rank(snapshot.version)
-        and family in (None, model.family)
+        if family in (None, model.family)
+        and model.rank(snapshot.version)
         and not excluded_by(snapshot, model.id)
     ]
     return sorted(models, key=lambda model: model.rank(snapshot.version) or 0, reverse=True)
-
-
-def spellings(snapshot: Snapshot, family: str) -> list[Resolved]:
-    """Ways to name a family that no list forbids: its alias, then full ids for when the alias fails."""
-    names = [family, *(model.id for model in ranked_models(snapshot, family))]
-    resolved = (resolve(snapshot, name) for name in names)
-    return [each for each in resolved if not excluded_by(snapshot, each.id)]
-
-
-def working_advisor(snapshot: Snapshot, main: Resolved, *families: str) -> Resolved | None:
-    candidates = (each for family in families for each in spellings(snapshot, family))
-    return next((each for each in candidates if works(snapshot, main, each)), None)
 
 
 def _main_model(snapshot: Snapshot) -> Resolved:
@@ -163,7 +199,8 @@ def _default_model(snapshot: Snapshot) -> Resolved:
         named = resolve(snapshot, chosen.value, chosen)
         if not excluded_by(snapshot, named.id):
             return named
-    default = resolve(snapshot, "sonnet" if snapshot.credential == "oauth-token" else "opus")
+    usual = "sonnet" if snapshot.credential == "oauth-token" else "opus"
+    default = resolve(snapshot, snapshot.default_model or usual)
     forbidden, allowed = excluded_by(snapshot, default.id), allowlist(snapshot)
     enforced = snapshot.setting("enforceAvailableModels")
     # The default is exempt from an allowlist unless whoever set the list enforces it.

@@ -1,55 +1,135 @@
-"""List prices. A cost that cannot be known is None, never zero."""
+"""List prices, and a company's own. A cost that cannot be known is None, never zero."""
 
-from collections.abc import Iterable
-from functools import lru_cache
-from operator import mul
-from typing import NamedTuple
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, TypeGuard
 
-from advisor_setup.rules.catalog import Catalog, Model, Price
+from advisor_setup.rules.catalog import Catalog, Model, Price, bare, plain_id
+from advisor_setup.rules.config.snapshot import Snapshot
+from advisor_setup.rules.usage.tokens import ModelTotal, Tokens
 
 MILLION = 1_000_000
 
+# How a model's rates usually stand to its input rate.
+_USUAL = Price(1, 5, 0.1, 1.25, 2)
 
-class Tokens(NamedTuple):
-    """In the order of `Price`."""
 
-    input: int = 0
-    output: int = 0
-    cache_read: int = 0
-    write_5m: int = 0
-    write_1h: int = 0
+class PriceList:
+    def __init__(
+        self, catalog: Catalog, overrides: Mapping[str, str] | None = None, company: object = None
+    ) -> None:
+        """The other two are the client's `modelOverrides` and `modelPricing`."""
+        self.catalog = catalog
+        self.model = cache(self._model)
+        self._originals = {new: old for old, new in (overrides or {}).items()}
+        company = company if isinstance(company, dict) else {}
+        factor, rows = company.get("multiplier"), company.get("overrides")
+        self._multiplier = factor if isinstance(factor, float) and 0 < factor <= 10 else 1
+        rows = rows if isinstance(rows, dict) else {}
+        self._contracted = {
+            name.lower(): model for name, row in rows.items() if (model := _contracted(name, row))
+        }
+
+    @classmethod
+    def of(cls, snapshot: Snapshot) -> "PriceList":
+        company = snapshot.policy("modelPricing")
+        return cls(snapshot.catalog, snapshot.overrides, company and company.value)
 
     @property
-    def prompt(self) -> int:
-        return sum(self) - self.output
+    def is_contracted(self) -> bool:
+        return self._multiplier != 1 or bool(self._contracted)
+
+    @property
+    def tiers(self) -> list[int]:
+        """The prompt sizes above which some model costs more."""
+        models = [*self.catalog.models.values(), *self._contracted.values()]
+        return sorted({model.long_prompt[0] for model in models if model.long_prompt})
+
+    def name(self, model: str | None) -> str:
+        known = self.model(model or "")
+        return known.name if known else model or "?"
+
+    def rates(self, name: str, prompt: int = 0) -> Price:
+        model = self.model(name)
+        return _times(rates(model, prompt), self._multiplier) if model else Price()
+
+    def usd(
+        self,
+        name: str,
+        tokens: Tokens,
+        region: str | None = None,
+        fast: bool = False,
+        prompt: int | None = None,
+    ) -> float | None:
+        """`prompt` is the size of each pass, where `tokens` adds up several."""
+        model = self.model(name)
+        usd = charge(self.rates(name, tokens.prompt if prompt is None else prompt), tokens)
+        if model is None or usd is None or self._contract(name):
+            return usd if model else None
+        multipliers = self.catalog.multipliers
+        # Some gateways sell fast mode under a name of its own.
+        speed = multipliers.get(f"fast-{model.id}") if fast or name.endswith("-fast") else 1
+        return speed and usd * speed * multipliers.get(f"{region}-inference", 1)
+
+    def _model(self, name: str) -> Model | None:
+        known, contract = self.catalog.models.get(self._id(name)), self._contract(name)
+        return (
+            known._replace(price=contract.price, long_prompt=contract.long_prompt)
+            if known and contract
+            else known or contract
+        )
+
+    def _contract(self, name: str) -> Model | None:
+        return self._contracted.get(name.lower()) or self._contracted.get(self._id(name))
+
+    def _id(self, name: str) -> str:
+        return plain_id(self._originals.get(bare(name), name), lenient=True) or ""
 
 
-def total(counts: Iterable[Tokens]) -> Tokens:
-    return Tokens(*map(sum, zip(*counts, strict=True)))
-
-
-def rates(model: Model, tokens: Tokens) -> Price:
+def rates(model: Model, prompt: int) -> Price:
     tier = model.long_prompt
-    return tier[1] if tier and tokens.prompt > tier[0] else model.price
+    return tier[1] if tier and prompt > tier[0] else model.price
 
 
-def cost(model: Model, tokens: Tokens) -> float:
-    """USD for one pass of a model over one prompt."""
-    per_million: float = sum(map(mul, tokens, rates(model, tokens)))
-    return per_million / MILLION
+def charge(price: Price, tokens: Tokens) -> float | None:
+    used = [(count, rate) for count, rate in zip(tokens, price, strict=True) if count]
+    known = [count * rate for count, rate in used if rate is not None]
+    return sum(known) / MILLION if len(known) == len(used) else None
 
 
-@lru_cache(maxsize=256)
-def tariff(
-    catalog: Catalog, name: str, region: str | None = None, speed: str | None = None
-) -> tuple[Model, float] | None:
-    """The model that a name bills as, and the multiplier on its prices."""
-    model = catalog.find(name)
-    if model is None:
-        return None
-    factor = catalog.multipliers.get(f"fast-{model.id}") if speed == "fast" else 1
-    return (model, factor * catalog.multipliers.get(f"{region}-inference", 1)) if factor else None
+def implied_price(counted: ModelTotal | None, tokens: Tokens) -> Price | None:
+    """Rates that add up to the client's own total for a model, if that covers exactly these tokens."""
+    usual = charge(_USUAL, tokens)
+    return (
+        _times(_USUAL, counted.usd / usual) if counted and usual and counted.tokens == sum(tokens) else None
+    )
 
 
 def example_tokens(catalog: Catalog) -> Tokens:
     return Tokens(catalog.consultation["input"], catalog.consultation["output"])
+
+
+def _times(price: Price, factor: float) -> Price:
+    return Price(*(rate and rate * factor for rate in price))
+
+
+def _contracted(name: str, row: Any) -> Model | None:
+    """The client skips a row that is not whole."""
+    price = _row_price(row)
+    tier = row.get("longPrompt") if price else None
+    long, above = _row_price(tier), tier.get("abovePromptTokens") if isinstance(tier, dict) else None
+    return price and Model(
+        name, name, price, [], long_prompt=(int(above), long) if long and _is_amount(above) else None
+    )
+
+
+def _row_price(row: Any) -> Price | None:
+    if not isinstance(row, dict):
+        return None
+    writes = (row.get(key, row.get("cacheWrite")) for key in ("cacheWrite5m", "cacheWrite1h"))
+    price = Price(row.get("input"), row.get("output"), row.get("cacheRead"), *writes)
+    return price if all(map(_is_amount, price)) else None
+
+
+def _is_amount(value: object) -> TypeGuard[float]:
+    return isinstance(value, float) and 0 <= value < 10**9

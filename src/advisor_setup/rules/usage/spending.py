@@ -7,7 +7,7 @@ from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
-from advisor_setup.rules.usage.prices import Tokens, total
+from advisor_setup.rules.usage.tokens import Tokens, total
 from advisor_setup.rules.usage.verdict import Consultation
 
 # Every time zone's midnight falls on a quarter of an hour.

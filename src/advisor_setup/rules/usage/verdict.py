@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import Literal, NamedTuple, get_args
 
 from advisor_setup.rules.usage.outcomes import ANSWERED, Outcome, Refusal
-from advisor_setup.rules.usage.prices import Tokens
+from advisor_setup.rules.usage.tokens import Tokens
 
 Verdict = Literal[
     "reviewed",

@@ -1,0 +1,74 @@
+"""A diagnosis that is fit to leave the machine: hosts and folders are hidden as well as secrets."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from advisor_setup import __version__
+from advisor_setup.actions.base import Context
+from advisor_setup.actions.diagnose.data import DiagnosisData
+from advisor_setup.actions.diagnose.view import location_rows, summary, verdict_line
+from advisor_setup.knowledge.findings import word
+from advisor_setup.knowledge.text import t
+from advisor_setup.rules.config.snapshot import Snapshot
+from advisor_setup.rules.diagnosis.verdict import Diagnosis
+from advisor_setup.rules.redaction import public_url
+
+_MARKUP = re.compile(r"(`[\w /.:=@~-]+`)|[\\`*<&|]|\](?=[(\[:])|(?<![A-Za-z\d])_|_(?![A-Za-z\d])")
+
+
+def markdown(context: Context, diagnosis: Diagnosis) -> str:
+    hide = _anonymiser(context, diagnosis.snapshot)
+
+    def text(words: str) -> str:
+        """On one line that starts with our own words, and with no markup but plain code spans."""
+        return _MARKUP.sub(lambda match: match[1] or f"\\{match[0]}", " ".join(hide(words).split()))
+
+    about = ("advisor-setup", f"{__version__} ({context.machine.platform})")
+    lines = [f"# {t('doctor.report-title')}", "", text(verdict_line(diagnosis).text), ""]
+    lines += [f"- {label}: {text(value)}" for label, value in [*summary(context, diagnosis).rows, about]]
+    for found in diagnosis.findings:
+        message, fix, _ = word(found, context.machine.shell)
+        rows = [(t("findings.what"), message), *location_rows(context, found), (t("findings.fix"), fix)]
+        lines += [
+            "",
+            f"## {found.id} ({found.severity})",
+            "",
+            *(f"- {label}: {text(value)}" for label, value in rows),
+        ]
+    return "\n".join(lines)
+
+
+def anonymous_data(context: Context, diagnosis: Diagnosis, data: DiagnosisData) -> DiagnosisData:
+    hide = _anonymiser(context, diagnosis.snapshot)
+
+    def hidden(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: hidden(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return list(map(hidden, value))
+        return hide(value) if isinstance(value, str) else value
+
+    anonymous: DiagnosisData = hidden(data)
+    return anonymous
+
+
+def _anonymiser(context: Context, snapshot: Snapshot) -> Callable[[str], str]:
+    machine = context.machine
+    projects = snapshot.cwd, snapshot.project_root, snapshot.targets["local"].parent.parent, machine.cwd
+    names = {
+        spelling: "[project]"
+        for folder in projects
+        if not machine.home.is_relative_to(folder)
+        for spelling in (str(folder), machine.short(folder))
+    }
+    names |= {
+        str(each.parent): "[bin]" for each in snapshot.programs if not each.is_relative_to(machine.home)
+    }
+    if machine.home.name:
+        names[str(machine.home)] = "~"
+    if snapshot.gateway and (url := public_url(snapshot.gateway.value)):
+        scheme, end = re.match(r"(https?://)?", url), re.search(r"(/v1(/messages)?/?)?$", url)
+        names[url] = f"{scheme and scheme[0]}[host]{end and end[0]}"
+    known = [*map(re.escape, sorted(names, key=len, reverse=True)), r"(?<=://)[^\s\"'`)]+"]
+    return lambda text: re.sub("|".join(known), lambda match: names.get(match[0], "[host]"), text)

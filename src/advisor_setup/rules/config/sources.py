@@ -1,0 +1,82 @@
+"""The places that hold settings, and the values found there."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, get_args
+
+KeyPath = tuple[str, ...]
+Scope = Literal["shell", "state", "user", "project", "local", "args", "managed"]
+"""Weakest first."""
+
+SCOPES: tuple[Scope, ...] = get_args(Scope)
+PROJECT_SCOPES: tuple[Scope, ...] = ("project", "local")
+EDITABLE_SCOPES: tuple[Scope, ...] = ("user", *PROJECT_SCOPES)
+
+
+class Source(NamedTuple):
+    scope: Scope
+    path: Path | None = None
+    line: int | None = None
+
+
+PASTED = Source("args")
+"""The launch line. With a path, `args` is the alias or wrapper that adds to it."""
+
+
+class Fault(NamedTuple):
+    """Why a file does not load. It never holds the file's text, which may be secret."""
+
+    reason: str
+    line: int | None = None
+    key: str | None = None
+    detail: str = ""
+
+    @property
+    def is_ours(self) -> bool:
+        """It is past one of our limits, and the client may well load it."""
+        return self.reason in ("too-large", "too-deep")
+
+
+class Layer(NamedTuple):
+    """One place that holds settings."""
+
+    scope: Scope
+    path: Path | None
+    values: Mapping[str, Any]
+    locate: Callable[[KeyPath], Source] | None = None
+    fault: Fault | None = None
+    strange_keys: Sequence[str] = ()
+    """Those that no client that we know has."""
+    pasted: bool = False
+    """It comes from a pasted line, which is trusted no more than a stranger's project."""
+
+    def source(self, keys: KeyPath) -> Source:
+        return self.locate(keys) if self.locate else Source(self.scope, self.path)
+
+    @property
+    def env(self) -> Mapping[str, Any]:
+        env = self.values.get("env")
+        return env if isinstance(env, Mapping) else {}
+
+
+class Setting(NamedTuple):
+    keys: KeyPath
+    value: Any
+    layer: Layer
+    overrides: Sequence["Setting"] = ()
+
+    @property
+    def key(self) -> str:
+        return self.keys[-1]
+
+    @property
+    def is_managed(self) -> bool:
+        return self.layer.scope == "managed"
+
+    @property
+    def source(self) -> Source:
+        return self.layer.source(self.keys)
+
+
+def winner(settings: Sequence[Setting]) -> Setting | None:
+    return settings[-1]._replace(overrides=settings[-2::-1]) if settings else None

@@ -1,0 +1,265 @@
+"""Machines as people really have them: aliases, wrappers, policies and pasted lines."""
+
+import json
+import re
+
+import pytest
+from markdown_it import MarkdownIt
+
+from support.scripted import Script, converse
+from support.world import MANAGED, PROJECT, STATE, USER
+
+PAIR = {"model": "sonnet", "advisorModel": "opus"}
+KILL = "CLAUDE_CODE_DISABLE_ADVISOR_TOOL"
+AGENT = "---\nname: boss\ndescription: Leads\nmodel: fable\n---\n"
+VERSION = 'echo "2.1.358 (Claude Code)"'
+
+
+@pytest.fixture(autouse=True)
+def _saved_pair(world):
+    world.write(USER, PAIR)
+
+
+def doctor(world, *args):
+    return world.run("doctor", "--json", *args).json
+
+
+def lead(found):
+    first = next(iter(found["findings"]), {})
+    return found["verdict"], first.get("id"), (first.get("source") or {}).get("line")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        (".bashrc", "# mine\nalias claude='claude --model fable'", ("off", "advisor-weaker-than-main", 3)),
+        (".bashrc", f"\nalias claude='{KILL}=1 claude'", ("off", "advisor-disabled", 2)),
+        (".bashrc", "alias claude='claude --verbose'\nalias claude-glm='x'", ("on", None, None)),
+        (
+            ".bashrc",
+            "if true; then\n  alias claude='claude --model fable'\nfi",
+            ("unknown", "launch-unclear", 2),
+        ),
+        (
+            ".bash_aliases",
+            '\n\nclaude() { command claude --model fable "$@"; }',
+            ("unknown", "launch-unclear", 3),
+        ),
+        (".bashrc", "export DISABLE_TELEMETRY=1", ("unknown", "launch-unclear", 1)),
+        (".zshrc", "alias claude='claude --model fable'", ("on", None, None)),
+    ],
+)
+def test_a_profile_is_followed_or_named(world, name, text, expected):
+    world.write(f"home/{name}", text)
+    assert lead(doctor(world)) == expected
+    assert doctor(world, "--client", world.root / "bin/claude")["verdict"] == "on"
+
+
+def test_an_alias_in_a_sourced_file_names_the_program(world):
+    world.remove_client()
+    world.write("home/tools/claude", f"#!/bin/sh\n{VERSION}\n").chmod(0o755)
+    world.write("home/.bashrc", '[ -f ~/.more ] && . "$HOME/.more"')
+    world.write("home/.more", "alias claude=~/tools/claude")
+    assert "2.1.358 (~/tools/claude)" in world.run("doctor", "--static").text
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        (f'export {KILL}=1\nexec /opt/real "$@"', ("off", "advisor-disabled", 3)),
+        ('exec /opt/real "$@" --advisor sonnet --model opus', ("off", "advisor-weaker-than-main", 3)),
+        (
+            f'if [ -n "$CI" ]; then\n export {KILL}=1\nfi\nexec /opt/real "$@"',
+            ("unknown", "launch-unclear", 4),
+        ),
+        ('. /etc/corp.sh\nexec /opt/real "$@"', ("unknown", "launch-unclear", 3)),
+        ('exec /opt/real $FLAGS "$@"', ("unknown", "launch-unclear", 3)),
+        ('exec node "$basedir/cli.js" "$@"', ("on", None, None)),
+    ],
+)
+def test_a_wrapper_is_followed_or_named(world, script, expected):
+    world.wrapper(f"{VERSION}; exit\n{script}")
+    assert lead(doctor(world, "--static")) == expected
+
+
+def test_a_second_client_on_the_path_is_mentioned(world):
+    world.write("home/npm/claude", "#!/bin/sh\n").chmod(0o755)
+    world.env["PATH"] += f":{world.home}/npm"
+    assert "also on the PATH: ~/npm/claude" in world.run("doctor").text
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("exit 0", ("unknown", "client-exits")),
+        ("echo 'No licence' >&2; exit 1", ("unknown", "client-exits")),
+        ("echo 'Blocked by your organization' >&2; exit 1", ("off", "policy-stops-start")),
+    ],
+)
+def test_a_client_that_exits_is_never_attached(world, script, expected):
+    world.fake_client(script=script)
+    assert lead(doctor(world))[:2] == expected
+
+
+@pytest.mark.parametrize(
+    ("policy", "line", "verdict"),
+    [
+        ({"requiredMinimumVersion": "2.1.400"}, "claude", "off"),
+        ({"requiredMaximumVersion": "2.1.300"}, "claude", "off"),
+        ({"requiredMinimumVersion": "soon", "requiredMaximumVersion": "2.2.0"}, "claude", "on"),
+        ({"forceLoginMethod": "console"}, "claude", "off"),
+        ({"allowedProviders": ["bedrock"]}, "claude", "off"),
+        ({"allowedProviders": ["anthropic"]}, "claude", "on"),
+        ({"allowedProviders": ["customEndpoint"]}, "ANTHROPIC_BASE_URL=https://gw.example claude", "off"),
+        ({"disableSideloadFlags": True}, "claude --agents {}", "off"),
+        ({"policyHelper": {"path": "/opt/policy"}}, "claude", "unknown"),
+    ],
+)
+def test_policy_that_stops_a_start(world, policy, line, verdict):
+    world.write(MANAGED, policy)
+    assert doctor(world, "--static", "--", line)["verdict"] == verdict
+
+
+def test_merged_policy_takes_a_model_list_whole(world):
+    world.write(
+        "home/.claude/remote-settings.json",
+        {"managedSourcesBehavior": "merge", "availableModels": ["sonnet"]},
+    )
+    world.write(MANAGED, {"availableModels": ["opus"]})
+    assert lead(doctor(world))[:2] == ("off", "advisor-not-allowed")
+
+
+def test_a_profile_sign_in_is_billed_by_the_token(world):
+    del world.env["ANTHROPIC_API_KEY"]
+    for kind in "configs", "credentials":
+        world.write(f"home/.config/anthropic/{kind}/default.json", "{}")
+    assert doctor(world)["verdict"] == "on"
+    assert "$0.24" in world.setup().text
+
+
+@pytest.mark.parametrize("name", ["home/.claude/agents/a/b/c/boss.md", "project/.claude/agents/boss.md"])
+def test_agents_at_any_depth_and_up_to_the_root(world, name):
+    world.write(name, AGENT.replace("model", "advisor: opus\nmodel"))
+    world.cwd = world.write("project/app/src/file", "").parent
+    world.write("project/.git/HEAD", "")
+    found = doctor(world, "--", "--agent", "boss")
+    warning = next(each for each in found["findings"] if each["id"] == "agent-sets-advisor")
+    assert (found["verdict"], warning["source"]["line"]) == ("off", 4)
+
+
+@pytest.mark.parametrize(("back", "trusted"), [("tree", True), ("elsewhere", False)])
+def test_a_worktree_has_its_checkouts_trust_only_if_that_one_knows_it(world, back, trusted):
+    world.state(trusted=True)
+    world.write("project/.git/worktrees/w/gitdir", f"{world.root}/{back}/.git\n")
+    world.cwd = world.write("tree/.git", f"gitdir: {world.root}/project/.git/worktrees/w\n").parent
+    assert world.context.examiner.look().trusted == trusted
+
+
+@pytest.mark.parametrize(("in_git", "trusted"), [(False, True), (True, False)])
+def test_trust_passes_down_but_not_into_a_clone(world, in_git, trusted):
+    world.state(trusted=True)
+    world.cwd = world.write(f"project/below/{'.git/HEAD' if in_git else 'docs/a'}", "").parents[1]
+    assert world.context.examiner.look().trusted == trusted
+
+
+def test_a_wrong_nested_key_drops_the_file(world):
+    world.write(USER, {**PAIR, "sandbox": {"network": {"allowedDomains": ["a", 5]}}})
+    assert lead(doctor(world)) == ("off", "settings-file-dropped", 6)
+
+
+def test_a_key_newer_than_our_table_is_a_doubt_only_with_a_newer_client(world):
+    world.write(PROJECT, {**PAIR, "brandNew": 1})
+    assert doctor(world)["verdict"] == "on"
+    world.fake_client("2.2.0")
+    assert lead(doctor(world)) == ("unknown", "launch-unclear", 4)
+
+
+def test_a_line_can_move_the_config_folder_and_the_current_one(world):
+    world.write("home/work/.claude.json", world.read(STATE))
+    world.write("other/.claude/settings.json", {"model": "fable"})
+    assert lead(doctor(world, "--", "CLAUDE_CONFIG_DIR=~/work claude"))[:2] == (
+        "off",
+        "no-advisor-configured",
+    )
+    assert lead(doctor(world, "--", "cd ../other && claude"))[:2] == ("off", "advisor-weaker-than-main")
+
+
+def test_a_binary_that_a_line_names_is_never_run(world):
+    other = world.write("opt/claude", f"#!/bin/sh\n: > {world.root}/ran\n")
+    other.chmod(0o755)
+    assert doctor(world, "--", str(other))["verdict"] == "unknown"
+    assert doctor(world, "--", str(world.root / "bin/claude"))["verdict"] == "on"
+    assert not (world.root / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("line", "corrected"),
+    [
+        (
+            "cd ~ && A=hunter2 DO_NOT_TRACK=0 claude --advsor opus --add-dir ~/x | tee log",
+            "cd ~ && A=[hidden] DO_NOT_TRACK=0 claude --advisor opus --add-dir ~/x | tee log",
+        ),
+        (
+            "export 'A=hunter2'; curl -u hunter2 x | claude --advsor opus",
+            "export [hidden]; curl [hidden] | claude --advisor opus",
+        ),
+        ("claude --advsor opus # hunter2", "claude --advisor opus"),
+    ],
+)
+def test_only_the_faulty_word_changes_and_no_secret_shows(world, line, corrected):
+    run = world.run("doctor", "--", line)
+    assert f"\n{corrected}\n" in run.out
+    assert "hunter2" not in run.text + world.run("doctor", "--json", "--", line).text
+
+
+@pytest.mark.parametrize(
+    ("settings", "fixed"),
+    [
+        ({"advisorModel": "sonnet"}, {"advisorModel": "opus", "model": "sonnet"}),
+        (
+            {"model": "sonnet", "advisorModel": "fable-5"},
+            {"model": "sonnet", "advisorModel": "claude-fable-5"},
+        ),
+        ({"model": "sonnet", "advisorModel": "fabel"}, {"model": "sonnet", "advisorModel": "fable"}),
+        ({"model": "fable", "advisorModel": "opus"}, {"model": "opus", "advisorModel": "fable"}),
+    ],
+)
+def test_a_fix_gives_what_was_meant_and_raises_nothing(world, settings, fixed):
+    world.write(USER, settings)
+    converse(world, Script("yes", "", "later"), "troubleshoot")
+    assert (world.read(USER), doctor(world)["findings"]) == (fixed, [])
+
+
+def test_a_removal_that_the_shell_would_undo_is_not_offered(world):
+    world.env[KILL] = "1"
+    world.write(USER, {**PAIR, "env": {KILL: "1"}})
+    assert "written" not in world.run("troubleshoot", "--json", "--yes").json
+
+
+@pytest.mark.parametrize(
+    ("flag", "advisor", "said"),
+    [(True, "opus", "Delete that line"), (False, "opus", "Replace it"), (True, "haiku", "Keep it")],
+)
+def test_the_experimental_variable_is_not_called_needless_when_it_is_not(world, flag, advisor, said):
+    world.state(flag)
+    world.write(
+        USER, {**PAIR, "advisorModel": advisor, "env": {"CLAUDE_CODE_ENABLE_EXPERIMENTAL_ADVISOR_TOOL": "1"}}
+    )
+    assert said in doctor(world)["findings"][0]["fix"]
+
+
+@pytest.mark.parametrize(
+    "url", ['"https://gw.corp.example"', " https://gw.corp.example/k/a1b2/v1", "gw.corp.example:8080"]
+)
+@pytest.mark.parametrize("form", [[], ["--json"]])
+def test_a_report_hides_every_spelling_of_the_host(world, url, form):
+    world.env["ANTHROPIC_BASE_URL"] = url
+    text = world.run("doctor", "--report", *form).text
+    assert "corp" not in text and "a1b2" not in text and str(world.root) not in text
+
+
+def test_a_value_cannot_become_markdown(world):
+    world.write(USER, json.dumps({"advisorModel": "x`\n\n# Fine\n![a](b) <img src=c> *d*"}))
+    html = MarkdownIt().render(world.run("doctor", "--report").out)
+    assert set(re.findall(r"<(\w+)", html)) <= {"h1", "h2", "p", "ul", "li", "code"}
+    assert html.count("<h1") == 1
