@@ -10,13 +10,14 @@ from typing import Any
 import msgspec
 
 from advisor_setup.actions.base import ErrorData
-from advisor_setup.actions.cost.data import CompareData, CostData, EstimateData
+from advisor_setup.actions.cost.data import CallsData, CompareData, CostData, EstimateData, ForecastData
 from advisor_setup.actions.diagnose.data import DiagnosisData
 from advisor_setup.actions.docs import DocsData
 from advisor_setup.actions.edit.steps import UndoData
-from advisor_setup.actions.flows.check import CheckData, GraphData
+from advisor_setup.actions.flows.check import CheckData, GraphData, SourceText
 from advisor_setup.actions.flows.data import FlowData
 from advisor_setup.actions.gateway.data import GatewayData
+from advisor_setup.actions.monitor.status import StatusData
 from advisor_setup.actions.verify.data import RunPreviewData, VerifyData
 from advisor_setup.errors import Error
 from advisor_setup.knowledge.flows import flow_format
@@ -27,11 +28,14 @@ RESULTS = {
     "setup": [FlowData],
     "troubleshoot": [FlowData],
     "off": [FlowData],
-    "flows": [CheckData, GraphData, FlowData],
+    "tune": [FlowData],
+    "monitor": [FlowData],
+    "statusline": [StatusData],
+    "flows": [CheckData, GraphData, SourceText, FlowData],
     "doctor": [DiagnosisData],
     "docs": [DocsData],
     "verify": [VerifyData, RunPreviewData],
-    "cost": [CostData, EstimateData, CompareData],
+    "cost": [CostData, CallsData, ForecastData, EstimateData, CompareData],
     "gateway": [GatewayData],
     "undo": [UndoData],
 }

@@ -19,6 +19,9 @@ class Error(Enum):
     NO_COMMAND = "errors.no-command", Exit.USAGE
     DID_YOU_MEAN = "errors.did-you-mean", Exit.USAGE
     NO_FOLDER = "errors.no-folder", Exit.USAGE
+    NO_FILE = "errors.no-file", Exit.USAGE
+    TEAM_FOLDER = "errors.team-folder", Exit.USAGE
+    BAD_PAIR = "errors.bad-pair", Exit.USAGE
     UNREADABLE = "errors.unreadable", Exit.USAGE
     FILE_TOO_LARGE = "errors.file-too-large", Exit.USAGE
     NOT_UTF8 = "errors.not-utf8", Exit.USAGE
@@ -58,9 +61,11 @@ class Error(Enum):
     OVERTAKEN = "undo.overtaken", Exit.NO
     DAMAGED = "undo.damaged", Exit.UNKNOWN
     OTHER_FORMAT = "undo.other-format", Exit.UNKNOWN
+    BAD_BUDGET = "monitor.bad-budget", Exit.USAGE
     # verify, cost and docs
     NO_SUCH_SESSION = "verify.no-such-session", Exit.NO
     AMBIGUOUS_SESSION = "verify.ambiguous-session", Exit.USAGE
+    ODD_LOG = "verify.odd-log", Exit.UNKNOWN
     NEEDS = "verify.needs", Exit.USAGE
     NOT_WITH = "verify.not-with", Exit.USAGE
     NO_CLIENT = "verify.run.no-client", Exit.NO

@@ -1,7 +1,7 @@
 """What every command and action takes and returns."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING, Generic, Literal, NamedTuple, TypedDict, TypeVar
 
@@ -10,7 +10,10 @@ from advisor_setup.claude.machine import Machine
 from advisor_setup.errors import Exit
 
 if TYPE_CHECKING:
+    from advisor_setup.actions.diagnose.evidence import Evidence
     from advisor_setup.actions.diagnose.examiner import Examiner
+    from advisor_setup.claude.config.settings import Snapshots
+    from advisor_setup.claude.transcripts.locate import Locator
 
 Consent = Literal["given", "declined", "missing"]
 Waiting = Callable[[str], AbstractContextManager[Callable[[str], None]]]
@@ -33,9 +36,23 @@ class Context:
     ) -> None:
         self.machine = machine
         self.waiting = waiting
+        self.cleanup = ExitStack()
+        """For what must be gone when the run ends."""
         self.interactive = interactive
         self.static = static
         """Run nothing but `claude --version`."""
+
+    @cached_property
+    def files(self) -> "Snapshots":
+        from advisor_setup.claude.config.settings import Snapshots
+
+        return Snapshots(self.machine)
+
+    @cached_property
+    def locator(self) -> "Locator":
+        from advisor_setup.claude.transcripts.locate import Locator
+
+        return Locator(self.machine, self.files.take().config_dir)
 
     @cached_property
     def examiner(self) -> "Examiner":
@@ -43,8 +60,17 @@ class Context:
 
         return Examiner(self)
 
+    @cached_property
+    def evidence(self) -> "Evidence":
+        from advisor_setup.actions.diagnose.evidence import Evidence
+
+        return Evidence(self)
+
     def close(self) -> None:
         """Ends the conversation with the client. The next question starts another, on fresh files."""
+        if "files" in vars(self):
+            self.files.forget()
+        vars(self).pop("evidence", None)
         if "examiner" in vars(self):
             self.examiner.close()
 

@@ -28,6 +28,11 @@ Facts = TypedDict(
         "first-pair": str,
         # recommend
         "saved-advisor": YesNo,
+        "has-cheaper": YesNo,
+        "usual-model": str,
+        "cheaper-model": str,
+        # assess-fresh
+        "fresh-needs-opt-in": YesNo,
         # plan, present
         "plan-state": Literal["ready", "to-save", "blocked"],
         # apply, repair, save-opt-in, turn-off
@@ -41,8 +46,17 @@ Facts = TypedDict(
         "verdict": Verdict,
         "error-code": str,
         "history": History,
-        # probe
+        # recall-gateway, probe
+        "gateway-seen": Literal["refused", "carried", "none"],
+        "can-probe": YesNo,
         "gateway-verdict": RouteVerdict,
+        # inspect-monitor, read-budget, save-monitor
+        "has-monitor": YesNo,
+        "present-line": YesNo,
+        "present-alerts": YesNo,
+        "present-budget": str,
+        "present-at-budget": Literal["warn", "stop"],
+        "budget-given": Literal["amount", "none", "unreadable"],
         # classify: a page's id, or `none`
         "topic": str,
         # diagnose, recheck, await-flags

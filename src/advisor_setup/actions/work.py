@@ -7,6 +7,9 @@ from advisor_setup.actions.base import Context, Proposal
 from advisor_setup.blocks import Block, Choice
 
 if TYPE_CHECKING:
+    from concurrent.futures import Future
+
+    from advisor_setup.actions.cost.accounts import Unpriced
     from advisor_setup.actions.facts import Facts
     from advisor_setup.actions.flows.data import FlowData
     from advisor_setup.rules.config.snapshot import Snapshot
@@ -49,6 +52,8 @@ class Work(NamedTuple):
     argv: Sequence[str] = ()
     """How to start Claude Code."""
     clipboard: str | None = None
+    costs: "Future[Unpriced] | None" = None
+    """The user's history, which is read in the background."""
     since: float | None = None
     """When the verification prompt was shown."""
 

@@ -1,6 +1,7 @@
 """Our own cache: offsets, counts and prices, never text. It may be deleted or unwritable at any time."""
 
 import os
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
@@ -11,6 +12,7 @@ from advisor_setup import __version__
 from advisor_setup.claude.machine import Machine
 
 _Value = TypeVar("_Value")
+_KEPT_SECONDS = 30 * 86400
 
 
 def folder(machine: Machine) -> Path:
@@ -38,6 +40,14 @@ def store(machine: Machine, name: str, value: object) -> None:
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
         staged.write_bytes(msgspec.json.encode(value))
         os.replace(staged, path)
+
+
+def sweep(machine: Machine) -> None:
+    """Removes what has not been written for a while."""
+    with suppress(OSError), os.scandir(folder(machine)) as entries:
+        for entry in entries:
+            if entry.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                os.unlink(entry)
 
 
 def _path(machine: Machine, name: str) -> Path:

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,6 +35,10 @@ class Machine(NamedTuple):
     """The `claude` that the user named."""
     trusts_project: bool = False
     """The user vouches for the current folder, as in the client's trust dialog."""
+    policy: Path | None = None
+    """A candidate, to judge in place of the machine's own managed policy."""
+    launch: Sequence[str] = ()
+    """The words that started the session that we are running in."""
 
     @classmethod
     def current(cls) -> "Machine":
@@ -47,6 +51,20 @@ class Machine(NamedTuple):
             raise Problem(Error.NO_HOME) from None
         except FileNotFoundError:
             raise Problem(Error.FOLDER_GONE) from None
+
+    @property
+    def policy_folder(self) -> Path:
+        folders = {"macos": "Library/Application Support/ClaudeCode", "windows": "Program Files/ClaudeCode"}
+        return self.system_root / folders.get(self.platform, "etc/claude-code")
+
+    @property
+    def apps(self) -> Path:
+        """Where desktop applications keep their settings."""
+        if self.platform == "windows":
+            return Path(self.env.get("APPDATA") or self.home / "AppData/Roaming")
+        if self.platform == "macos":
+            return self.home / "Library/Application Support"
+        return Path(self.env.get("XDG_CONFIG_HOME") or self.home / ".config")
 
     def short(self, path: Path, line: int | None = None) -> str:
         """A place for people: home is `~`, and a line follows a colon."""

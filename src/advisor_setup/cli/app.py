@@ -5,10 +5,12 @@ import sys
 from argparse import Namespace
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from advisor_setup.actions.base import Consent, Context, Proposal, Result
 from advisor_setup.blocks import Block, Line
+from advisor_setup.claude.client.running import ASKING, as_session
 from advisor_setup.claude.machine import Machine
 from advisor_setup.errors import Error, Exit, Problem
 from advisor_setup.knowledge.text import t
@@ -41,7 +43,29 @@ class App:
             raise Problem(Error.NO_PROGRAM, path=client)
         self.screen = screen
         self.interactive = not (args.json or args.no_input) and has_terminal()
-        self.context = Context(self.machine, screen.waiting, interactive=self.interactive, static=args.static)
+        self.context = self._context()
+
+    def in_session(self) -> Context:
+        """From here on, the subject is the session that is running us, if there is one."""
+        self.machine = as_session(self.machine)
+        self.context = self._context()
+        return self.context
+
+    def with_policy(self, path: Path) -> Context:
+        """The client reads only the real policy, so it is not asked."""
+        if not os.path.isfile(self.machine.cwd / path):
+            raise Problem(Error.NO_FILE, path=path)
+        self.machine, self.args.static = self.machine._replace(policy=self.machine.cwd / path), True
+        self.context = self._context()
+        return self.context
+
+    def close(self) -> None:
+        with self.context.cleanup:
+            self.context.close()
+
+    def _context(self) -> Context:
+        static = self.args.static or ASKING in self.machine.env
+        return Context(self.machine, self.screen.waiting, interactive=self.interactive, static=static)
 
     @cached_property
     def prompter(self) -> "Prompter":

@@ -14,19 +14,15 @@ from advisor_setup.rules.redaction import hide_arguments
 from advisor_setup.rules.shells import SHELLS
 
 PROGRAM = "advisor-setup"
-COMMANDS = (
-    "setup",
-    "troubleshoot",
-    "doctor",
-    "docs",
-    "verify",
-    "cost",
-    "gateway",
-    "off",
-    "undo",
-    "flows",
-    "completion",
-)
+GROUPS = {
+    "start": ("setup", "troubleshoot", "doctor", "docs"),
+    "watch": ("monitor", "verify", "cost", "tune"),
+    "change": ("off", "undo"),
+    "teams": ("gateway", "flows", "statusline", "completion"),
+}
+"""By what a person wants, the everyday ones first."""
+COMMANDS = (*(name for names in GROUPS.values() for name in names), "hook")
+IN_SESSION = ("statusline", "hook")
 _DEFAULTS = {
     **dict.fromkeys(("json", "no_input", "yes", "static", "trust_project"), False),
     **dict.fromkeys(("lang", "shell", "flows", "client")),
@@ -95,11 +91,14 @@ def parse(argv: Sequence[str], env: Mapping[str, str]) -> argparse.Namespace:
 
 def _parse(argv: Sequence[str], env: Mapping[str, str]) -> argparse.Namespace:
     _speak(library.language_of(env))
-    early = Parser(prog=PROGRAM, add_help=False)
-    early.add_argument("--lang", choices=library.languages())
-    if language := early.parse_known_args(argv)[0].lang:
-        _speak(language)
-    args = whole_parser().parse_args(argv, argparse.Namespace(**_DEFAULTS))
+    if any(word.startswith("--lang") for word in argv):
+        early = Parser(prog=PROGRAM, add_help=False)
+        early.add_argument("--lang", choices=library.languages())
+        _speak(early.parse_known_args(argv)[0].lang or library.current().language)
+    # Most runs start with their command, and then need no other.
+    names = argv[:1] if argv and argv[0] in COMMANDS else COMMANDS
+    args = whole_parser(names).parse_args(argv, argparse.Namespace(**_DEFAULTS))
+    args.bare = not args.command
     args.command, args.answer = args.command or "setup", getattr(args, "answer", [])
     return args
 
@@ -110,24 +109,33 @@ def use_team_folder(folder: Path) -> None:
     library.use(library.current()._replace(team=folder.absolute()))
 
 
-def whole_parser(*, loaded: bool = False) -> Parser:
+def whole_parser(names: Sequence[str] = COMMANDS, *, loaded: bool = False) -> Parser:
     """Shell completion needs every command `loaded`."""
     parents: list[Any] = [_common_options()]
+    width = max(map(len, COMMANDS)) + 2
+    listing = (
+        "\n".join(
+            [
+                t(f"common.groups.{group}"),
+                *(f"  {name:{width}}{t(f'common.commands.{name}')}" for name in each),
+            ]
+        )
+        for group, each in GROUPS.items()
+    )
     parser = Parser(
-        prog=PROGRAM, description=t("common.help.summary"), epilog=t("common.help.examples"), parents=parents
+        prog=PROGRAM,
+        usage=f"{PROGRAM} [{t('common.help.command')}] [OPTIONS]",
+        description="\n\n".join([t("common.help.summary"), *listing]),
+        epilog=t("common.help.examples"),
+        parents=parents,
     )
     parser.add_argument(
         "--version", action="version", version=f"{PROGRAM} {__version__}", help=t("common.help.version")
     )
     commands = parser.add_subparsers(
-        title=t("common.help.commands"),
-        metavar=t("common.help.command"),
-        dest="command",
-        prog=PROGRAM,
-        action=_Commands,
-        parser_class=_CommandParser,
+        help=argparse.SUPPRESS, dest="command", prog=PROGRAM, action=_Commands, parser_class=_CommandParser
     )
-    for name in COMMANDS:
+    for name in names:
         command = commands.add_parser(name, command=name, help=t(f"common.commands.{name}"), parents=parents)
         if loaded:
             command.load()

@@ -1,6 +1,5 @@
 """`cost`: what the advisor cost, what it would cost, and whether it paid off."""
 
-import sys
 from argparse import ArgumentParser
 
 from advisor_setup.cli import values
@@ -12,48 +11,77 @@ GROUPINGS = ("day", "project", "session", "model")
 
 # Mode: the options that it takes. No mode is the summary of the history.
 _OPTIONS = {
-    "": ("by", "since", "all"),
+    "": ("by", "since", "all", "session"),
+    "forecast": ("since", "model", "advisor", "calls"),
     "estimate": ("model", "input-tokens", "output-tokens", "calls"),
-    "compare": ("pair", "baseline"),
+    "compare": ("since", "pair", "baseline"),
+    "calls": ("since", "all", "session"),
 }
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("mode", nargs="?", choices=("estimate", "compare"), help=t("cost.help.mode"))
+    parser.add_argument("mode", nargs="?", choices=list(_OPTIONS)[1:], help=t("cost.help.mode"))
     parser.add_argument("--by", choices=GROUPINGS, help=t("cost.help.by"))
-    parser.add_argument("--since", type=values.moment, metavar="DATE", help=t("cost.help.since"))
+    parser.add_argument("--since", type=values.moment, metavar="WHEN", help=t("cost.help.since"))
     parser.add_argument("--all", action="store_const", const=True, help=t("cost.help.all"))
-    estimate = parser.add_argument_group("cost estimate")
-    estimate.add_argument("--model", help=t("cost.help.model"))
-    for name in "input-tokens", "output-tokens", "calls":
-        estimate.add_argument(f"--{name}", type=values.count, metavar="N", help=t(f"cost.help.{name}"))
-    compare = parser.add_argument_group("cost compare")
-    for name in _OPTIONS["compare"]:
-        compare.add_argument(
+    for name in "model", "advisor":
+        parser.add_argument(f"--{name}", metavar="MODEL", help=t(f"cost.help.{name}"))
+    for name in "calls", "input-tokens", "output-tokens":
+        parser.add_argument(f"--{name}", type=values.count, metavar="N", help=t(f"cost.help.{name}"))
+    for name in "session", "pair", "baseline":
+        parser.add_argument(
             f"--{name}", nargs="+", action="extend", metavar="SESSION", help=t(f"cost.help.{name}")
         )
 
 
 def run(app: App) -> Exit:
-    args = app.args
+    args, context = app.args, app.context
     for mode, options in _OPTIONS.items():
         for option in options:
-            if mode != (args.mode or "") and getattr(args, option.replace("-", "_")) is not None:
+            if (
+                option not in _OPTIONS[args.mode or ""]
+                and getattr(args, option.replace("-", "_")) is not None
+            ):
                 raise Problem(Error.WRONG_MODE, option=f"--{option}", command=f"cost {mode}".strip())
     if args.mode == "estimate":
         from advisor_setup.actions.cost.estimate import estimate
 
         calls = 1 if args.calls is None else args.calls
-        return app.finish(estimate(app.context, args.model, args.input_tokens, args.output_tokens, calls))
+        return app.finish(estimate(context, args.model, args.input_tokens, args.output_tokens, calls))
     if args.mode == "compare":
-        from advisor_setup.actions.cost.compare import compare
+        return _compare(app)
+    from advisor_setup.actions.cost.accounts import every_session, named_sessions
 
+    if args.mode == "forecast":
+        from advisor_setup.actions.cost.forecast import default_since, forecast
+
+        sources = every_session(context, args.since or default_since())
+        return app.finish(forecast(context, sources, args.model, args.advisor, args.calls))
+    from advisor_setup.actions.cost.history import list_calls, summarise
+
+    since = args.since or 0
+    sources = named_sessions(context, args.session, since) if args.session else every_session(context, since)
+    if args.mode == "calls":
+        return app.finish(list_calls(context, sources, every_row=bool(args.all)))
+    return app.finish(summarise(context, sources, args.by or "day", every_row=bool(args.all)))
+
+
+def _compare(app: App) -> Exit:
+    from advisor_setup.actions.cost import compare
+    from advisor_setup.actions.cost.accounts import every_session, read_accounts
+
+    args, context = app.args, app.context
+    if args.pair or args.baseline:
         if not (args.pair and args.baseline):
             raise Problem(Error.NEEDS_BOTH)
-        return app.finish(compare(app.context, args.pair, args.baseline))
-    from advisor_setup.actions.cost.history import summarise
-
-    bar = "■" if (sys.stdout.encoding or "").startswith("utf") else "#"
-    return app.finish(
-        summarise(app.context, args.by or "day", args.since or 0, bar, every_row=bool(args.all))
+        return app.finish(compare.compare(context, args.pair, args.baseline))
+    accounts = read_accounts(context, every_session(context, args.since or 0))
+    exit_code = app.finish(compare.compare_history(accounts))
+    choices = compare.session_choices(context, accounts) if app.interactive else []
+    if len(choices) < 2 or app.prompter.consent(t("cost.compare.pick")) != "yes":
+        return exit_code
+    pair = app.prompter.select(t("cost.compare.pick-pair"), choices, None)
+    baseline = app.prompter.select(
+        t("cost.compare.pick-baseline"), [each for each in choices if each.id != pair], None
     )
+    return app.finish(compare.compare(context, [pair], [baseline]))

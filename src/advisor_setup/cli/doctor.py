@@ -1,6 +1,7 @@
 """`advisor-setup doctor`."""
 
 from argparse import ArgumentParser
+from pathlib import Path
 
 from advisor_setup.cli.app import App
 from advisor_setup.errors import Exit
@@ -9,17 +10,21 @@ from advisor_setup.knowledge.text import t
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("line", nargs="*", metavar="CLAUDE_ARGS", help=t("doctor.help.line"))
+    parser.add_argument("--policy", type=Path, metavar="FILE", help=t("doctor.help.policy"))
     parser.add_argument("--report", action="store_true", help=t("doctor.help.report"))
 
 
 def run(app: App) -> Exit:
-    context, line = app.context, app.args.line
+    line = app.args.line
+    context = (
+        app.with_policy(app.args.policy) if app.args.policy else app.context if line else app.in_session()
+    )
     # The rest is imported while the client starts.
     context.examiner.begin(line)
     from advisor_setup.actions.diagnose import doctor, report
 
     app.prepare_screen()
-    diagnosis = context.examiner.diagnose(context.examiner.snapshot(line))
+    diagnosis = doctor.examine(context, line)
     context.examiner.hang_up()
     result = doctor.conclude(context, diagnosis)
     if not app.args.report:

@@ -14,9 +14,10 @@ from typing import NoReturn
 
 from advisor_setup.actions.base import ErrorData
 from advisor_setup.blocks import Line
+from advisor_setup.claude.config.team import team_folder
 from advisor_setup.claude.machine import Machine
 from advisor_setup.cli.app import App
-from advisor_setup.cli.arguments import parse, whole_parser
+from advisor_setup.cli.arguments import COMMANDS, IN_SESSION, parse, use_team_folder, whole_parser
 from advisor_setup.errors import Error, Exit, Problem
 from advisor_setup.knowledge.text import explain, t
 from advisor_setup.ui.screen import Screen
@@ -29,7 +30,9 @@ def main(argv: Sequence[str], machine: Machine | None = None) -> int:
     try:
         args = parse(argv, screen.env)
         app = App(args, machine or Machine.current(), screen)
-        with closing(app.context):
+        if not args.flows and args.command not in IN_SESSION and (folder := team_folder(app.machine)):
+            use_team_folder(folder)
+        with closing(app):
             return int(import_module(f"advisor_setup.cli.{args.command}").run(app))
     except BrokenPipeError:
         raise
@@ -44,6 +47,8 @@ def main(argv: Sequence[str], machine: Machine | None = None) -> int:
         screen.aside([Line(t("common.interrupted"), "quiet")])
         return Exit.INTERRUPTED
     message = explain(problem)
+    if argv[:1] and argv[0] in IN_SESSION:  # Any other code would blank a line, or block a turn.
+        problem.exit_code = Exit.OK
     screen.aside([Line(message, "bad")])
     if "--json" in takewhile("--".__ne__, argv):
         screen.json(ErrorData(error={"id": problem.error.id, "message": message}))
@@ -56,7 +61,7 @@ def run(machine: Machine | None = None) -> NoReturn:
     if "_ARGCOMPLETE" in os.environ:
         from argcomplete.finders import CompletionFinder
 
-        CompletionFinder()(whole_parser(loaded=True))
+        CompletionFinder()(whole_parser(COMMANDS[:-1], loaded=True))
     _prepare_streams()
     # As an exception, so that what we started is ended on the way out.
     for name in "SIGTERM", "SIGHUP":

@@ -10,8 +10,8 @@ from advisor_setup.actions.registry import ACTIONS
 from advisor_setup.actions.work import Step, Unusable, Work, yes_no
 from advisor_setup.blocks import Choice, Gap, Line
 from advisor_setup.cli.app import App
-from advisor_setup.engine.schema import Ask, End, Flow, Run
-from advisor_setup.engine.stepping import Move, Position, back, replay
+from advisor_setup.engine.schema import Ask, Call, End, Flow, Run
+from advisor_setup.engine.stepping import Move, Position, back, progress, replay
 from advisor_setup.errors import Error, Exit, Problem
 from advisor_setup.knowledge.text import t
 from advisor_setup.rules.redaction import hide_arguments
@@ -31,8 +31,8 @@ class _Walk:
         self.given = _given_answers(app.args.answer, self.flows)
         self.moves: list[Move] = []
         self.work = Work(ahead=self.given, pasted=pasted)
-        self.work_before: list[Work] = []
-        """One for each move, for Back to return to."""
+        self.before: list[tuple[Work, int]] = []
+        """For Back: the work, and the rows on the screen, before each move."""
         self.data: FlowData = {}
         self.previous: Mapping[str, str] = {}
         """After Back, the answer to preselect."""
@@ -45,16 +45,18 @@ class _Walk:
             if position.revisited and not self.app.interactive:
                 self.app.show([Gap(), Line(t("flows.needs-a-person"), "warn")])
                 return self._finish("stopped", Exit.NO)
-            self.work = before = self.work._replace(facts=position.facts)
+            self.work = self.work._replace(facts=position.facts)
+            before = self.work, self.app.screen.err.rows if self.app.interactive else 0
             move = self._visit(position)
             if isinstance(position.node, End) and position.finished:
                 return self._finish(position.name, Exit(position.node.exit))
             if move:
                 self.moves.append(move)
-                self.work_before.append(before)
+                self.before.append(before)
             elif (keep := back(self.moves)) is not None:
-                self.previous, self.work = self.moves[keep].facts, self.work_before[keep]
-                del self.moves[keep:], self.work_before[keep:]
+                self.previous, (self.work, rows) = self.moves[keep].facts, self.before[keep]
+                self.app.screen.err.erase_since(rows)
+                del self.moves[keep:], self.before[keep:]
 
     def _visit(self, position: Position) -> Move | None:
         """None means Back."""
@@ -89,7 +91,7 @@ class _Walk:
         choices = choices_of(position, node, self.work)
         ids = [choice.id for choice in choices]
         if key in self.given and not position.revisited:
-            return Move({key: _among(key, self.given[key], ids)})
+            return Move({key: self._behind(position, node) or _among(key, self.given[key], ids)})
         unattended = None if self.app.interactive else node.unattended
         likely = self.previous.get(key), facts.get(node.detected or ""), unattended, node.default
         default = next((each for each in likely if each is not None and (not ids or each in ids)), None)
@@ -101,13 +103,22 @@ class _Walk:
             raise Problem(error, key=key, values=", ".join(ids) or "TEXT")
         return Move({key: default})
 
+    def _behind(self, position: Position, node: Ask) -> str | None:
+        """The choice that leads to the same question in another flow, if the given answer is one of that."""
+        for choice, target in node.go.items():
+            call = self.flows[position.flow].nodes[target]
+            inner = self.flows[call.flow].nodes.get(position.name) if isinstance(call, Call) else None
+            if isinstance(inner, Ask) and self.given[position.name] in set(inner.choices) - set(node.choices):
+                return choice
+        return None
+
     def _prompt(
         self, position: Position, node: Ask, choices: Sequence[Choice], default: str | None
     ) -> Move | None:
         from advisor_setup.ui.prompts import BACK
 
         prompter, question = self.app.prompter, node_text(position, "question")
-        mark = f"[{node.step}/{self.flows[position.flow].steps}]" if node.step else "?"
+        mark = "[{}/{}]".format(*progress(self.flows[position.flow], position)) if node.step else "?"
         if choices:
             answer = prompter.select(question, choices, default, mark=mark, back=self._can_go_back)
         else:

@@ -13,4 +13,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(app: App) -> Exit:
     from advisor_setup.cli.runner import run_flow
 
-    return run_flow(app, "setup")
+    saved = (
+        app.interactive
+        and app.args.bare
+        and not app.args.answer
+        and app.context.files.take().setting("advisorModel")
+    )
+    return run_flow(app, "home" if saved and saved.value else "setup")

@@ -14,4 +14,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(app: App) -> Exit:
     from advisor_setup.cli.runner import run_flow
 
+    app.in_session()
     return run_flow(app, "troubleshoot", " ".join(app.args.text))

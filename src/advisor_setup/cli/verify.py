@@ -5,6 +5,7 @@ from argparse import ArgumentParser, ArgumentTypeError
 from contextlib import suppress
 
 from advisor_setup.blocks import Copyable, Line
+from advisor_setup.cli import values
 from advisor_setup.cli.app import App
 from advisor_setup.errors import Error, Exit, Problem
 from advisor_setup.knowledge.text import t
@@ -15,7 +16,10 @@ _MAX_AMOUNT = 100_000
 # Option: the modes that take it. No mode is a look at a finished session.
 _MODES = {
     "session": (None, "watch"),
+    "since": (None,),
+    "require": (None,),
     "timeout": ("watch",),
+    "follow": ("watch",),
     "area": ("watch", "run"),
     "model": ("run",),
     "advisor": ("run",),
@@ -25,6 +29,8 @@ _MODES = {
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--session", metavar="ID_OR_PATH", help=t("verify.help.session"))
+    parser.add_argument("--since", type=values.moment, metavar="WHEN", help=t("verify.help.since"))
+    parser.add_argument("--require", choices=("attached", "consulted"), help=t("verify.help.require"))
     parser.add_argument("--advice", action="store_true", help=t("verify.help.advice"))
     modes = parser.add_mutually_exclusive_group()
     for mode in "watch", "run":
@@ -32,6 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
             f"--{mode}", dest="mode", action="store_const", const=mode, help=t(f"verify.help.{mode}")
         )
     parser.add_argument("--timeout", type=_amount, metavar="SECONDS", help=t("verify.help.timeout"))
+    parser.add_argument("--follow", action="store_const", const=True, help=t("verify.help.follow"))
     parser.add_argument("--area", metavar="TEXT", help=t("verify.help.area"))
     parser.add_argument("--model", help=t("verify.help.model"))
     parser.add_argument("--advisor", metavar="MODEL", help=t("verify.help.advisor"))
@@ -56,12 +63,19 @@ def run(app: App) -> Exit:
             propose_run(app.context, pair, args.area or "", args.max_usd or MAX_USD, args.advice)
         )
     if args.mode == "watch":
-        follower = verify.follow(app.machine, time.time(), args.session)
+        follower = verify.follow(app.context, time.time(), args.session)
         app.screen.aside([Line(t("verify.paste")), Copyable(verify.verification_prompt(args.area or ""))])
-        return app.finish(
-            verify.wait_for(app.context, follower, args.timeout or verify.WATCH_SECONDS, args.advice)
-        )
-    return app.finish(verify.verify_session(app.machine, args.session, args.advice))
+        seconds = args.timeout or verify.WATCH_SECONDS
+        if not args.follow:
+            return app.finish(verify.wait_for(app.context, follower, seconds, advice=args.advice))
+        codes = [
+            app.finish(each)
+            for each in verify.each_result(app.context, follower, seconds, advice=args.advice)
+        ]
+        return codes[-1] if codes else Exit.UNKNOWN
+    return app.finish(
+        verify.verify_session(app.context, args.session, args.since or 0, args.require, advice=args.advice)
+    )
 
 
 def _amount(text: str) -> float:

@@ -1,5 +1,6 @@
 """Finds what is wrong with a set of flows before anyone walks them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
@@ -73,6 +74,22 @@ def fact_flaws(flows: Mapping[str, Flow], provided: FactValues, menus: Collectio
             elif used_fact and (possible := known[used_fact]) is not None:
                 strange = (value for value in accepted(wanted) if value not in possible)
                 yield from (Flaw(name, key, "unknown-value", f"{used_fact} = {value}") for value in strange)
+
+
+def default_flaws(
+    flows: Mapping[str, Flow], menus: Mapping[str, str], certain: Collection[str]
+) -> Iterator[Flaw]:
+    """`menus` has a pattern for each one's ids. The `certain` facts are detected on every machine."""
+    for name, key, node in _nodes(flows):
+        if not isinstance(node, Ask):
+            continue
+        if pattern := menus.get(node.choices_from or ""):
+            named = filter(None, [*node.go, node.default, node.unattended])
+            yield from (
+                Flaw(name, key, "unknown-choice", each) for each in named if not re.fullmatch(pattern, each)
+            )
+        if node.default is not None and node.detected in certain:
+            yield Flaw(name, key, "idle-default", node.detected or "")
 
 
 def text_flaws(flows: Mapping[str, Flow], has_text: Callable[[str], object]) -> Iterator[Flaw]:

@@ -119,10 +119,6 @@ class Flow(_Table):
     start: Name = "start"
     nodes: dict[Name, Annotated[Node, _Rule(discriminator="type")]]
 
-    @property
-    def steps(self) -> int:
-        return len({node.step for node in self.nodes.values() if isinstance(node, Ask) and node.step})
-
 
 _NODES: dict[str, type[Node]] = {
     "ask": Ask,

@@ -1,9 +1,9 @@
 """From what has happened so far to the node that comes next."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from advisor_setup.engine.schema import Ask, Branch, Call, Case, End, Flow, Run, Show, accepted
+from advisor_setup.engine.schema import Ask, Branch, Call, Case, End, Flow, Node, Run, Show, accepted, edges
 from advisor_setup.errors import Error, Problem
 
 Address = tuple[str, str]
@@ -93,3 +93,36 @@ def _settle(
         else:
             return Position(flow, name, node, facts, returns, trail)
     raise Problem(Error.ENDLESS_LOOP, flow=place[0], node=place[1])
+
+
+def progress(flow: Flow, position: Position) -> tuple[int, int]:
+    """A question's place among the steps of its path: those behind it, and those that can still come."""
+    steps = {name: node.step for name, node in flow.nodes.items() if isinstance(node, Ask) and node.step}
+    behind = {steps.get(name) for owner, name in position.trail if owner == position.flow} - {None}
+    behind.add(steps[position.name])
+    # What an action found may change, so only answers and what cases set are relied on.
+    cases = (case for node in flow.nodes.values() if isinstance(node, Branch) for case in node.cases)
+    settled = {*flow.nodes, *(fact for case in cases for fact in case.set)} - {position.name}
+    known = frozenset(each for each in position.facts.items() if each[0] in settled)
+    pending, reached = [(position.name, known)], set()
+    while pending:
+        if (state := pending.pop()) not in reached:
+            reached.add(state)
+            pending += _ways_on(flow.nodes[state[0]], dict(state[1]), state[0])
+    return len(behind), len({*behind, *(steps.get(name) for name, _ in reached)} - {None})
+
+
+def _ways_on(
+    node: Node, facts: dict[str, str], name: str
+) -> Iterator[tuple[str, frozenset[tuple[str, str]]]]:
+    if not isinstance(node, Branch):
+        yield from (
+            (to, frozenset(each for each in facts.items() if each[0] != name)) for _, to in edges(node)
+        )
+        return
+    for case in node.cases:
+        if all(fact not in facts or facts[fact] in accepted(values) for fact, values in case.when.items()):
+            yield case.go, frozenset((facts | case.set).items())
+            if matches(case, facts):
+                return
+    yield node.default, frozenset(facts.items())

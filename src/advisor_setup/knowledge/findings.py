@@ -36,9 +36,11 @@ def word(found: Finding, shell: str) -> Wording:
 
     message, fix = text("message"), text("fix")
     if found.is_managed and not found.kind.general:
-        fix = t("findings.managed")
+        fix = t("findings.managed-flag" if found.kind.needs_flag else "findings.managed", **params)
     if bugs := [each for bug in params.get("bugs", ()) if (each := find(f"findings.{found.id}.{bug}"))]:
         message = "\n".join([message, *(f"- {bug}" for bug in bugs)])
+    if because := params.get("because"):
+        message += " " + word(because, shell).message
     extras = {"with_main": "other-pair", "suggestion": "suggestion", "or_opt_in": "or-opt-in"}
     if extra := next((key for name, key in extras.items() if name in params), None):
         fix += " " + t(f"findings.{extra}", **params)

@@ -1,7 +1,10 @@
 """Loads flow files, and lays a team's nodes over ours."""
 
 import json
+import os
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +17,13 @@ from advisor_setup.knowledge.text import find, t
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
 
+PAIR_FILE = "pair.json"
+
 _MAX_REASONS = 10
+_PLACES = {
+    **dict.fromkeys((".md", ".markdown"), "en/pages/NAME.md"),
+    **dict.fromkeys((".toml", ".tml"), "NAME.toml, en/strings/flow-NAME.toml"),
+}
 
 
 class FlowFiles:
@@ -66,3 +75,33 @@ def _validate(path: Path, data: dict[str, Any]) -> None:
             reason = find(f"flows.schema.{each['type']}") or t("flows.schema.other")
             lines.append(f"{'.'.join(map(str, place))}: {reason}")
         raise Problem(Error.INVALID, path=path, reasons="\n".join(lines)) from None
+
+
+def team_pair() -> tuple[str, str] | None:
+    """The main model and the advisor that a team's `pair.json` names."""
+    team = library.current().team
+    if not team or not (path := team / PAIR_FILE).exists():
+        return None
+    with suppress(ValueError, RecursionError):
+        match json.loads(library.read_text(path)):
+            case {"model": str(main), "advisorModel": str(advisor), **rest} if main and advisor and not rest:
+                return main, advisor
+    raise Problem(Error.BAD_PAIR, path=path)
+
+
+def unread_files(team: Path) -> Iterator[tuple[Path, str, str]]:
+    """Each file of a team that looks meant for us and is never read, its flaw, and where it belongs."""
+    languages = "|".join(library.languages())
+    areas = {path.stem for path in (library.CONTENT / library.FALLBACK_LANGUAGE / "strings").iterdir()}
+    areas |= {f"flow-{path.stem}" for path in team.glob("*.toml")}
+    for folder, folders, names in os.walk(team):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        for path in (Path(folder, name) for name in sorted(names) if not name.startswith(".")):
+            name = path.relative_to(team).as_posix()
+            place = PAIR_FILE if path.stem == "pair" else _PLACES.get(path.suffix.lower())
+            if re.fullmatch(rf"({languages})/strings/[^/]+\.toml", name):
+                yield from [(path, "unknown-area", "flow-NAME.toml")] * (path.stem not in areas)
+            elif place and not re.fullmatch(
+                rf"[^/]+\.toml|[A-Z_]+\.md|{PAIR_FILE}|({languages})/pages/[^/]+\.md", name
+            ):
+                yield path, "unread", place

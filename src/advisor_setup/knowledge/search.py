@@ -66,6 +66,12 @@ def search(query: str) -> list[str]:
     return [page for page in best if scores[page] >= scores[best[0]] * _RUNNER_UP_SHARE]
 
 
+def known_error(text: str) -> str | None:
+    """The page that `search` gives for a text, if it holds an error message that we know."""
+    letters = "".join(fold(text).split())
+    return search(text)[0] if any(_quotes(letters, load_corpus(library.current()).errors)) else None
+
+
 def _read(words: Sequence[str], vocabulary: Vocabulary) -> _Question:
     known = vocabulary.recognise(set(words), respell=len(words) <= _MOST_WORDS_RESPELLED)
     telling = [word for word in words if word not in vocabulary.ignored]

@@ -18,7 +18,7 @@ class Rewrite(NamedTuple):
     start: int
     end: int
     words: Sequence[str]
-    quoted: bool = True
+    is_quoted: bool = True
 
 
 class Corrections(NamedTuple):
@@ -29,12 +29,12 @@ class Corrections(NamedTuple):
 
     def applied(self, shell: str) -> str:
         parts, position = [], 0
-        for start, end, words, quoted in self.rewrites:
+        for start, end, words, is_quoted in self.rewrites:
             if start >= position:
                 kept = self.line[position:start]
                 parts += [
                     kept if words else kept.rstrip(),
-                    " ".join(quote(word, shell) if quoted else word for word in words),
+                    " ".join(quote(word, shell) if is_quoted else word for word in words),
                 ]
                 position = end
         return "".join([*parts, self.line[position:]]).strip().removeprefix("$ ").replace("\xa0", " ")
@@ -49,7 +49,7 @@ def detect_shell(env: Mapping[str, str], platform: str) -> str:
 
 def quote(word: str, shell: str) -> str:
     plain = _PLAIN_IN_POWERSHELL if shell == "powershell" else _PLAIN_WORD
-    return word if plain.fullmatch(word) else _quoted(word, shell)
+    return word if plain.fullmatch(word) else quoted(word, shell)
 
 
 def command_line(argv: Sequence[str], shell: str) -> str:
@@ -70,7 +70,7 @@ def may_be_mangled(argv: Sequence[str], shell: str) -> bool:
 def set_variable(name: str, value: str, shell: str) -> str:
     if shell == "powershell":
         # A bare word after `=` would be run as a command.
-        return f"$env:{name} = {_quoted(value, shell)}"
+        return f"$env:{name} = {quoted(value, shell)}"
     value = quote(value, shell)
     return f"set -gx {name} {value}" if shell == "fish" else f"export {name}={value}"
 
@@ -79,10 +79,20 @@ def unset_variable(name: str, shell: str) -> str:
     return {"powershell": "Remove-Item Env:", "fish": "set -e "}.get(shell, "unset ") + quote(name, shell)
 
 
-def _quoted(word: str, shell: str) -> str:
+def quoted(word: str, shell: str) -> str:
     # PowerShell takes curly apostrophes for quotes too.
     special, escaped = {
         "powershell": ("['‘’‚‛]", r"\g<0>\g<0>"),
         "fish": (r"['\\]", r"\\\g<0>"),
     }.get(shell, ("'", r"'\\''"))
     return f"'{re.sub(special, escaped, word)}'"
+
+
+def unquoted(text: str, shell: str) -> str | None:
+    """The word that `quoted` made this text from, for bash or PowerShell."""
+    word = (
+        re.sub(r"(['‘’‚‛])\1", r"\1", text[1:-1])
+        if shell == "powershell"
+        else text[1:-1].replace("'\\''", "'")
+    )
+    return word if quoted(word, shell) == text else None

@@ -4,9 +4,14 @@ import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import zip_longest
+from textwrap import wrap
 from typing import TextIO
 
+from rich.cells import cell_len
 from rich.console import Console
+from rich.control import Control
+from rich.segment import ControlType, Segment, Segments
 from rich.text import Text
 
 from advisor_setup.blocks import Block, Copyable, Diff, Fields, Gap, Heading, Line, Table
@@ -42,6 +47,15 @@ class Painter:
             self.console.size = shutil.get_terminal_size()
         self.unicode = self.console.encoding.startswith("utf")
         self._after_gap = True
+        self.rows = 0
+        """How many have been drawn so far."""
+
+    def erase_since(self, rows: int) -> None:
+        """As far as they are still on the screen."""
+        if self.console.is_terminal and not self.console.is_dumb_terminal:
+            up = (ControlType.CURSOR_UP, 1), (ControlType.ERASE_IN_LINE, 2)
+            self.console.control(Control(*up * min(self.rows - rows, self.console.height - 1)))
+            self.rows = rows
 
     def paint(self, blocks: Iterable[Block]) -> None:
         with self.console:
@@ -102,24 +116,42 @@ class Painter:
                 lead = Text(" " * len(lead))
 
     def _table(self, block: Table) -> None:
-        from rich.table import Table as RichTable
+        """The widest column of words gives way when they do not fit."""
+        rows = [[safe(cell) for cell in row] for row in [block.headers, *block.rows]]
+        widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+        flexible = [index for index in range(len(widths)) if index not in block.numeric]
+        while sum(widths) + 2 * len(widths) - 2 > self.console.width and max(widths[i] for i in flexible) > 8:
+            widths[max(flexible, key=widths.__getitem__)] -= 1
 
-        table = RichTable(box=None, pad_edge=False, header_style="dim")
-        for index, header in enumerate(block.headers):
-            numeric = index in block.numeric
-            table.add_column(Text(header), justify="right" if numeric else "left", overflow="fold")
-        for row in block.rows:
-            table.add_row(*(Text(safe(cell)) for cell in row))
-        self.console.print(table)
+        def lines(row: list[str]) -> Iterator[str]:
+            cells = [
+                [cell] if len(cell) <= width else wrap(cell, width)
+                for cell, width in zip(row, widths, strict=True)
+            ]
+            for parts in zip_longest(*cells, fillvalue=""):
+                pads = (" " * (width - cell_len(part)) for part, width in zip(parts, widths, strict=True))
+                columns = enumerate(zip(parts, pads, strict=True))
+                yield "  ".join(
+                    pad + part if index in block.numeric else part + pad for index, (part, pad) in columns
+                ).rstrip()
+
+        if any(rows[0]):
+            self._print(Text("\n".join(lines(rows[0])), "dim"))
+        # As one segment: rich would measure and wrap each of thousands of lines.
+        body = "".join(f"{line}\n" for row in rows[1:] for line in lines(row))
+        self.console.print(Segments([Segment(body)]), soft_wrap=True, end="")
+        self.rows += body.count("\n")
         self._after_gap = False
 
     def _print(self, text: Text) -> None:
         self.console.print(text, soft_wrap=True)
+        self.rows += sum(max(1, -(-cell_len(line) // self.console.width)) for line in text.plain.split("\n"))
         self._after_gap = False
 
     def _gap(self) -> None:
         if not self._after_gap:
             self.console.line()
+            self.rows += 1
             self._after_gap = True
 
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 import questionary
-from prompt_toolkit.key_binding import KeyBindings
+from prompt_toolkit.key_binding import KeyBindings, merge_key_bindings
 from prompt_toolkit.output import create_output
+from questionary.prompts.common import InquirerControl
 
 from advisor_setup.blocks import Choice, Fields, Line
 from advisor_setup.knowledge.text import t
@@ -15,6 +16,7 @@ from advisor_setup.ui.screen import Screen
 
 BACK = "\0back"
 
+_ESCAPE = "\x1b"
 _STYLE = questionary.Style(
     [
         ("qmark", "fg:ansicyan bold"),
@@ -43,11 +45,12 @@ class Prompter:
         *,
         mark: str = "?",
         back: bool = False,
+        escape: str | None = None,
     ) -> str:
-        """The chosen id, or BACK."""
-        choices = [*choices, Choice(BACK, t("common.back"))] if back else choices
+        """The chosen id, or BACK. With no way back, Esc gives `escape`, or stops the program."""
+        choices, escape = ([*choices, Choice(BACK, t("common.back"))], BACK) if back else (choices, escape)
         if self._plain:
-            return self._numbered(f"{mark} {question}", choices, default)
+            return self._numbered(f"{mark} {question}", choices, default, escape)
         options = [
             questionary.Choice(title, each.id)
             for each, title in zip(choices, self._titles(choices), strict=True)
@@ -62,33 +65,34 @@ class Prompter:
             **self._look(mark),
             pointer=">",
         )
-        return self._answered(prompt, mark, question, choices)
+        control = next(
+            each
+            for each in prompt.application.layout.find_all_controls()
+            if isinstance(each, InquirerControl)
+        )
+        bindings = _bindings(prompt, escape)
+        for letter, index in _letters(choices).items():
+            # It only moves the pointer, since people go on to press Enter.
+            bindings.add(letter, eager=True)(lambda _, index=index: setattr(control, "pointed_at", index))
+        answer = str(prompt.unsafe_ask())
+        self._painter.answer(f"{mark} {question}", next(each.label for each in choices if each.id == answer))
+        return answer
 
     def consent(self, question: str, *, back: bool = False) -> str:
         """`yes`, `no` or BACK. Enter alone never agrees."""
         choices = [Choice("yes", t("common.yes")), Choice("no", t("common.no"))]
-        if self._plain:
-            return self.select(question, choices, "no", back=back)
-        choices += [Choice(BACK, t("common.back"))] if back else []
-        options = [
-            questionary.Choice(each.label, each.id, shortcut_key=each.label[0].lower()) for each in choices
-        ]
-        prompt = questionary.select(
-            safe(question), options, "no", instruction=" ", use_shortcuts=True, **self._look("?"), pointer=">"
-        )
-        return self._answered(prompt, "?", question, choices)
+        return self.select(question, choices, "no", back=back, escape="no")
 
     def text(self, question: str, hint: str, default: str, *, mark: str = "?", back: bool = False) -> str:
         if self._plain:
             self._screen.aside([Line(f"{mark} {question} {hint}")])
-            return self._read() or default
-        keys = KeyBindings()
-        if back:
-            keys.add("escape", eager=True)(lambda event: event.app.exit(result=BACK))
-            hint = f"{hint} {t('common.escape')}"
+            typed = self._read()
+            return _escaped(BACK if back else None) if _ESCAPE in typed else typed or default
+        hint = f"{hint} {t('common.escape')}" if back else hint
         prompt = questionary.text(
-            safe(question), default, instruction=f"\n  {safe(hint)}\n ", key_bindings=keys, **self._look(mark)
+            safe(question), default, instruction=f"\n  {safe(hint)}\n ", **self._look(mark)
         )
+        _bindings(prompt, BACK if back else None)
         # The answer is not echoed: it may be a pasted line that holds a key.
         return str(prompt.unsafe_ask()).strip()
 
@@ -107,15 +111,9 @@ class Prompter:
             for each in choices
         ]
 
-    def _answered(
-        self, prompt: questionary.Question, mark: str, question: str, choices: Sequence[Choice]
+    def _numbered(
+        self, question: str, choices: Sequence[Choice], default: str | None, escape: str | None
     ) -> str:
-        answer = str(prompt.unsafe_ask())
-        label = next(each.label for each in choices if each.id == answer)
-        self._painter.answer(f"{mark} {question}", label)
-        return answer
-
-    def _numbered(self, question: str, choices: Sequence[Choice], default: str | None) -> str:
         by_number = {str(number): each for number, each in enumerate(choices, 1)}
         rows = [
             (f"{n}.", f"{each.label} ({each.hint})" if each.hint else each.label)
@@ -123,10 +121,42 @@ class Prompter:
         ]
         usual = next((number for number, each in by_number.items() if each.id == default), "")
         self._screen.aside([Line(question), Fields(rows)])
-        while (typed := self._read(f"[{usual}] " if usual else "") or usual) not in by_number:
+        answers = by_number | {letter: choices[index] for letter, index in _letters(choices).items()}
+        answers |= {word: each for each in choices for word in (each.id, each.label.lower())}
+        while (typed := self._read(f"[{usual}] " if usual else "").lower() or usual) not in answers:
+            if _ESCAPE in typed:
+                return _escaped(escape)
             self._screen.aside([Line(t("common.type-a-number", last=len(choices)))])
-        return by_number[typed].id
+        return answers[typed].id
 
     def _read(self, hint: str = "") -> str:
         print(f"{hint}> ", end="", file=sys.stderr, flush=True)
         return input().strip()
+
+
+def _letters(choices: Sequence[Choice]) -> dict[str, int]:
+    """`y` and `n` in every language, and that language's own initials."""
+    return {
+        letter: index
+        for index, each in enumerate(choices)
+        if each.id in ("yes", "no")
+        for initial in (each.id[0], t(f"common.{each.id}")[0])
+        for letter in (initial.lower(), initial.upper())
+    }
+
+
+def _bindings(prompt: questionary.Question, escape: str | None) -> KeyBindings:
+    bindings, application = KeyBindings(), prompt.application
+    bindings.add("escape", eager=True)(
+        lambda event: event.app.exit(result=escape) if escape else event.app.exit(exception=KeyboardInterrupt)
+    )
+    application.key_bindings = merge_key_bindings([*filter(None, [application.key_bindings]), bindings])
+    # How long Esc waits for the rest of an arrow key.
+    application.ttimeoutlen = 0.1
+    return bindings
+
+
+def _escaped(answer: str | None) -> str:
+    if answer is None:
+        raise KeyboardInterrupt
+    return answer

@@ -1,5 +1,6 @@
 """Output. Results go to stdout and the rest to stderr; nothing reaches either unscrubbed."""
 
+import io
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -22,6 +23,17 @@ class Screen:
 
     def aside(self, blocks: Iterable[Block]) -> None:
         self.err.paint(blocks)
+
+    def as_text(self, blocks: Iterable[Block]) -> str:
+        """For the client to show, inside its own margins."""
+        from advisor_setup.ui.painter import Painter
+
+        columns = self.env.get("COLUMNS", "")
+        text = io.StringIO()
+        Painter(text, {"COLUMNS": str(max(int(columns) - 6, 40) if columns.isdecimal() else 74)}).paint(
+            blocks
+        )
+        return text.getvalue().strip()
 
     def write(self, text: str) -> None:
         """Text for a file or a pipe. This path does not load rich."""

@@ -1,5 +1,6 @@
 import pytest
 
+from advisor_setup.actions.diagnose.troubleshoot import recent_evidence
 from advisor_setup.actions.verify import steps as verify
 from advisor_setup.actions.work import Work
 from advisor_setup.claude.transcripts import follow
@@ -45,15 +46,15 @@ def test_ctrl_c_ends_the_wait_and_not_the_flow(context, monkeypatch):
     ],
 )
 def test_recent_evidence(world, context, scenario, history):
-    assert not verify.recent_evidence(context, Work()).blocks
+    assert not recent_evidence(context, Work()).blocks
     install(world, scenario)
-    result = verify.recent_evidence(context, Work())
-    assert (result.facts, len(result.blocks)) == ({"history": history, "error-code": ""}, 2)
+    result = recent_evidence(world.context, Work())
+    assert (result.facts, bool(result.blocks)) == ({"history": history, "error-code": ""}, history != "quiet")
 
 
 def test_a_repeated_error_is_explained(world, context):
     append(world, *(line for name in "ab" for line in consultation(name, failed("prompt_too_long"))))
-    result = verify.recent_evidence(context, Work())
+    result = recent_evidence(context, Work())
     assert result.facts == {"history": "repeated-error", "error-code": "prompt_too_long"}
     assert "/compact" in result.blocks[1].text
 

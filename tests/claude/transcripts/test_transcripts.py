@@ -1,4 +1,5 @@
 import os
+import re
 
 import pytest
 from hypothesis import given
@@ -6,16 +7,13 @@ from hypothesis import strategies as st
 
 from advisor_setup.claude.transcripts import follow, history, reader
 from advisor_setup.claude.transcripts.follow import Follower
-from advisor_setup.claude.transcripts.locate import (
-    find_session,
-    folder_name,
-    folder_names,
-    project_folders,
-)
+from advisor_setup.claude.transcripts.locate import folder_name, folder_names
 from advisor_setup.claude.transcripts.reader import Reader
 from advisor_setup.claude.transcripts.session import Session
 from advisor_setup.claude.transcripts.sizes import typical_size
 from advisor_setup.errors import Problem
+from advisor_setup.knowledge.catalog import load_catalog
+from advisor_setup.rules.usage.prices import PriceList
 from support.transcripts import (
     NOON,
     RECORDED,
@@ -36,7 +34,7 @@ from support.transcripts import (
 def calls_in(path):
     session = Session(path)
     session.read()
-    return session.evidence().consultations
+    return PriceList(load_catalog()).priced(session.consultations(), {})
 
 
 @pytest.mark.parametrize(
@@ -80,7 +78,7 @@ def test_the_real_client_writes_where_we_look(real_world, name, variables):
         real_world.env["CLAUDE_CONFIG_DIR"] = str(real_world.root / "moved")
     real_world.run("verify", "--run", "--yes", "--advisor", "opus")
     (written,) = real_world.root.glob("**/projects/*/*.jsonl")
-    assert written.parent == project_folders(real_world.machine)[0]
+    assert written.parent == real_world.context.locator.project_folders()[0]
 
 
 def test_a_subfolder_of_a_repository_sees_the_sessions_of_its_root(world):
@@ -88,7 +86,7 @@ def test_a_subfolder_of_a_repository_sees_the_sessions_of_its_root(world):
     (world.cwd / ".git").mkdir()
     world.cwd /= "src"
     world.cwd.mkdir()
-    assert project_folders(world.machine) == [project_folder(world), root]
+    assert world.context.locator.project_folders() == [project_folder(world), root]
 
 
 def test_a_session_is_found_by_path_id_or_the_start_of_its_id(world):
@@ -96,10 +94,10 @@ def test_a_session_is_found_by_path_id_or_the_start_of_its_id(world):
     first = append(world, offer(), session="abc-1", folder=elsewhere)
     append(world, offer(), session="abd-2", folder=elsewhere)
     for name in str(first), "abc-1", "abc", "~/.claude/projects/other/abc-1.jsonl":
-        assert find_session(world.machine, name) == first
-    assert find_session(world.machine, "*") is None
+        assert world.context.locator.find(name) == first
+    assert world.context.locator.find("*") is None
     with pytest.raises(Problem, match="ambiguous"):
-        find_session(world.machine, "ab")
+        world.context.locator.find("ab")
 
 
 def test_a_line_is_read_once_it_is_finished(world):
@@ -107,40 +105,40 @@ def test_a_line_is_read_once_it_is_finished(world):
     path = append(world, offer(), whole[:50])
     lines = Reader(path)
     assert [record.type for record in lines] == ["attachment"]
-    assert lines.skipped == {"unfinished": 1}
+    assert lines.cursor.skipped == {"unfinished": 1}
     append(world, whole[50:])
     assert [record.type for record in lines] == ["assistant"]
-    assert (list(lines), lines.skipped) == ([], {})
+    assert (list(lines), lines.cursor.skipped) == ([], {})
 
 
-@pytest.mark.parametrize("usage_only", [False, True])
-def test_long_lines_are_read_up_to_the_limit_and_then_passed(world, usage_only):
+def test_long_lines_are_read_up_to_the_limit_and_then_passed(world):
     def sized(name, size):
         return reply(name, [{"type": "text", "text": "x" * size}])
 
     path = append(world, *sized("a", 10**6), *sized("b", reader.MAX_LINE_BYTES * 2), *sized("c", 1))
-    lines = Reader(path, usage_only)
+    lines = Reader(path)
     assert [record.message.id for record in lines] == ["msg_a", "msg_c"]
-    assert lines.skipped == {"oversized": 1}
+    assert lines.cursor.skipped == {"oversized": 1}
 
 
 def test_a_file_that_shrinks_or_vanishes_ends_quietly(world):
-    path = append(world, *reply("a") * 5000)
+    path = append(world, *(line for name in range(5000) for line in reply(name)))
     lines = Reader(path)
     records = iter(lines)
     next(records)
     os.truncate(path, 0)
     assert len(list(records)) < 4999
     append(world, offer())
-    assert [record.type for record in lines] == ["attachment"]
+    with pytest.raises(reader.Replaced):
+        list(lines)
     path.unlink()
-    assert (list(lines), lines.skipped) == ([], {"unreadable": 1})
+    assert (list(lines), lines.cursor.skipped) == ([], {"unreadable": 1})
 
 
 def test_the_shortcut_for_usage_changes_no_bill(monkeypatch):
-    sources = history.all_sources(RECORDED, 0, [])
+    sources = history.all_sources([RECORDED], 0, [])
     quick = list(map(history.read, sources))
-    monkeypatch.setattr(reader, "_usage_lines", reader._all_lines)
+    monkeypatch.setattr(reader, "_FAMILIAR_START", re.compile(b"(?!)"))
     assert len(quick) > 30
     assert quick == list(map(history.read, sources))
 
@@ -175,9 +173,9 @@ def test_a_result_in_a_later_message_answers_its_call(world):
 
 
 def test_the_typical_size_is_the_median_of_final_prompts(world):
-    assert typical_size(world.machine) is None
+    assert typical_size(world.context.locator) is None
     append(world, *reply("far", input_tokens=7), folder=world.home / ".claude/projects/other")
-    assert typical_size(world.machine) == 7
+    assert typical_size(world.context.locator) == 7
     passes = [
         {"type": "message", "input_tokens": 30},
         advisor_pass(),
@@ -187,7 +185,7 @@ def test_the_typical_size_is_the_median_of_final_prompts(world):
     append(world, *reply("a", input_tokens=1), filler, *reply("b", input_tokens=70, iterations=passes))
     append(world, *reply("c", input_tokens=10), session="small")
     append(world, *reply("d", input_tokens=1, cache_read_input_tokens=900), session="large")
-    assert typical_size(world.machine) == 40
+    assert typical_size(world.context.locator) == 40
 
 
 class TestFollowing:
@@ -204,7 +202,7 @@ class TestFollowing:
                 append(world, *lines, session=session)
 
             monkeypatch.setattr(follow.time, "sleep", pause)
-            sighting = Follower.of_project(NOON + 1, project_folders(world.machine)).wait(600)
+            sighting = Follower.of_project(NOON + 1, world.context.locator.project_folders).wait(600)
             assert not left, "returned too early"
             return sighting.judgement.verdict
 

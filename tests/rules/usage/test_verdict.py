@@ -1,12 +1,29 @@
 import pytest
 
 from advisor_setup.rules.usage.outcomes import refusal_in
-from advisor_setup.rules.usage.verdict import Consultation, Event, Evidence, judge, recent_pattern
+from advisor_setup.rules.usage.timeline import Failure, Timeline
+from advisor_setup.rules.usage.verdict import Consultation, judge, recent_pattern
 
 
 def events(steps, start=1):
     """`kind` or `kind:subject`, a second apart."""
-    return [Event(start + index, *step.split(":")) for index, step in enumerate(steps.split())]
+    timeline = Timeline()
+    for time, step in enumerate(steps.split(), start):
+        kind, _, subject = step.partition(":")
+        match kind:
+            case "offered":
+                timeline.offer(time, "opus")
+            case "request" | "bare-request":
+                timeline.request(time, subject, tool=kind == "request")
+            case "withdrawn" | "turned-off":
+                timeline.withdraw(time, kind.replace("withdrawn", "dropped"))
+            case "reply" | "failure":
+                timeline.reply(
+                    time, Failure(time, int(subject or 400)) if kind == "failure" else None, ends_turn=True
+                )
+            case _:
+                setattr(timeline, kind.replace("-", "_"), time)
+    return timeline
 
 
 @pytest.mark.parametrize(
@@ -28,17 +45,17 @@ def events(steps, start=1):
     ],
 )
 def test_without_a_call(steps, verdict):
-    assert judge(Evidence(events=events(steps))).verdict == verdict
+    assert judge(events(steps)).verdict == verdict
 
 
 def test_earlier_events_set_the_state_but_are_not_news():
-    evidence = Evidence([Consultation("a", 2, "reviewed")], events("offered reply reply turned-off reply"))
-    verdicts = [judge(evidence, since).verdict for since in (0, 3, 4, 6)]
+    timeline, calls = events("offered reply reply turned-off reply"), [Consultation("a", 2, "reviewed")]
+    verdicts = [judge(timeline, calls, since).verdict for since in (0, 3, 4, 6)]
     assert verdicts == ["reviewed", "not-called", "not-attached", "no-session"]
 
 
 def test_a_call_is_news_when_its_result_is():
-    assert judge(Evidence([Consultation("a", 2, "reviewed", wait=5)]), since=4).verdict == "reviewed"
+    assert judge(Timeline(), [Consultation("a", 2, "reviewed", wait=5)], since=4).verdict == "reviewed"
 
 
 @pytest.mark.parametrize(
@@ -46,7 +63,7 @@ def test_a_call_is_news_when_its_result_is():
 )
 def test_doubt_outweighs_only_what_is_missing(outcomes, verdict):
     calls = [Consultation("a", 2, outcome) for outcome in outcomes]
-    assert judge(Evidence(calls, events("offered reply"), doubtful=True)).verdict == verdict
+    assert judge(events("offered reply"), calls, doubtful=True).verdict == verdict
 
 
 @pytest.mark.parametrize(
@@ -69,7 +86,7 @@ def session(start, steps="offered reply", *results):
         )
         for index, code in enumerate(results)
     ]
-    return judge(Evidence(calls, events(steps, start)))
+    return judge(events(steps, start), calls)
 
 
 @pytest.mark.parametrize(
@@ -85,8 +102,10 @@ def session(start, steps="offered reply", *results):
         ([session(10, "withdrawn offered reply withdrawn reply", "overloaded", None)], "dropped"),
         ([session(10, "offered reply withdrawn reply"), session(20)], "quiet"),
         ([session(10, "offered reply client-tool"), session(20)], "client-tool"),
-        ([judge(Evidence(events=[Event(1, "failure", status=400)]))], "request-failed"),
-        ([judge(Evidence(events=[Event(1, "failure", status=429)]))], "quiet"),
+        ([session(1, "failure:400")], "request-failed"),
+        ([session(1, "failure:429")], "quiet"),
+        ([session(1, "offered asked reply")], "ignored"),
+        ([session(1, "offered asked reply"), session(9, "reply", None)], "reviewed"),
     ],
 )
 def test_recent_patterns(sessions, name):

@@ -1,78 +1,151 @@
-"""`cost compare`: did the pair pay off on the same task?"""
+"""`cost compare`: did the pair pay off?"""
 
 from collections.abc import Sequence
-from pathlib import Path
+from typing import Literal
 
 from advisor_setup.actions.base import Context, Result
-from advisor_setup.actions.cost.accounts import Accounts, accounts_data, amount, percent, read_accounts
-from advisor_setup.actions.cost.data import Cheaper, CompareData
-from advisor_setup.actions.cost.estimate import closing_blocks
-from advisor_setup.actions.verify.wording import (
-    skipped_blocks,
-    usd,
+from advisor_setup.actions.cost.accounts import (
+    Accounts,
+    accounts_data,
+    named_sessions,
+    read_accounts,
+    whole_data,
 )
-from advisor_setup.blocks import Gap, Line, Table
-from advisor_setup.claude.transcripts import history
-from advisor_setup.claude.transcripts.locate import find_session
+from advisor_setup.actions.cost.data import AccountsData, Cheaper, CompareData
+from advisor_setup.actions.cost.view import gaps, short_folder
+from advisor_setup.actions.cost.wording import amount, closing_blocks, percent
+from advisor_setup.actions.verify.wording import ID_LENGTH, NOTHING, moment, skipped_blocks, usd
+from advisor_setup.blocks import Choice, Gap, Line, Table, Tone
 from advisor_setup.errors import Error, Exit, Problem
 from advisor_setup.knowledge.text import dollars, number, t
+
+MOST_CHOICES = 9
+
+_TITLE_LENGTH = 40
 
 
 def compare(context: Context, pair: Sequence[str], baseline: Sequence[str]) -> Result[CompareData]:
     """Each side's whole cost: every reply, retry and failed call of its sessions and their subagents."""
-    paths = [{_session(context, name) for name in names} for names in (pair, baseline)]
-    if both := {path.stem for path in paths[0]} & {path.stem for path in paths[1]}:
+    sources = [named_sessions(context, names) for names in (pair, baseline)]
+    if both := set.intersection(*({each.session for each in side.files} for side in sources)):
         raise Problem(Error.ON_BOTH_SIDES, name=min(both))
-    first, second = sides = [_read_sessions(context, each) for each in paths]
+    first, second = sides = [read_accounts(context, each) for each in sources]
     difference = first.usd - second.usd
+    cheaper: Cheaper = "neither" if abs(difference) < 0.005 else "pair" if difference < 0 else "baseline"
     if any(side.incomplete or side.skipped["unrecognised"] or not side.usd for side in sides):
-        cheaper: Cheaper = "unknown"
-    else:
-        cheaper = "neither" if abs(difference) < 0.005 else "pair" if difference < 0 else "baseline"
-    share = percent(abs(difference), second.usd)
-    answer = t(f"cost.compare.cheaper.{cheaper}", cost=dollars(abs(difference)), share=share)
-    columns = [_compared(side) for side in sides]
-    rows = [(t(f"cost.labels.{name}"), *(column[name] for column in columns)) for name in columns[0]]
-    blocks = [
-        Line(answer, "good" if cheaper == "pair" else "unknown" if cheaper == "unknown" else "note"),
-        Gap(),
-        Table(["", t("cost.compare.pair"), t("cost.compare.baseline")], rows, numeric=(1, 2)),
-        Gap(),
-        *([] if first.total.consultations else [Line(t("cost.compare.never-consulted"), "warn")]),
-        *([Line(t("cost.compare.baseline-consulted"), "warn")] if second.total.consultations else []),
-        *skipped_blocks(first.skipped + second.skipped),
-        *closing_blocks(t("cost.compare.next")),
-    ]
+        cheaper = "unknown"
+    flaws = {
+        "never-consulted": not first.books.total.consultations,
+        "baseline-consulted": second.books.total.consultations,
+    }
+    tone: Tone = (
+        "unknown"
+        if cheaper == "unknown"
+        else "good"
+        if cheaper == "pair" and not any(flaws.values())
+        else "note"
+    )
     data: CompareData = {
+        "same_task": True,
         "cheaper": cheaper,
         "difference_usd": None if cheaper == "unknown" else usd(difference),
-        "pair": accounts_data(first),
-        "baseline": accounts_data(second),
+        "pair": whole_data(first),
+        "baseline": whole_data(second),
     }
-    return Result(blocks, data, exit_code=Exit.UNKNOWN if cheaper == "unknown" else Exit.OK)
+    blocks = [
+        Line(
+            t(
+                f"cost.compare.cheaper.{cheaper}",
+                cost=dollars(abs(difference)),
+                share=percent(abs(difference), second.usd),
+            ),
+            tone,
+        ),
+        *(Gap(), _table(data, ("pair", "baseline")), Gap()),
+        *(Line(t(f"cost.compare.{name}"), "warn") for name, holds in flaws.items() if holds),
+        *skipped_blocks(first.skipped + second.skipped),
+        *closing_blocks(first.books.prices, t("cost.compare.next")),
+    ]
+    return Result(blocks, data, Exit.UNKNOWN if cheaper == "unknown" else Exit.OK)
 
 
-def _session(context: Context, name: str) -> Path:
-    path = find_session(context.machine, name)
-    if path is None:
-        raise Problem(Error.NO_SUCH_SESSION, Exit.USAGE, name=name)
-    return path
+def compare_history(accounts: Accounts) -> Result[CompareData]:
+    """Sessions with consultations against those without. They were different tasks, so neither is cheaper."""
+    books = accounts.books
 
+    def side(consulted: bool) -> AccountsData:
+        names = {name for name, spend in books.sessions.items() if bool(spend.consultations) == consulted}
+        return accounts_data(accounts, books.where(lambda place: place.session in names), list(names), 0)
 
-def _read_sessions(context: Context, paths: set[Path]) -> Accounts:
-    unreadable: list[str] = []
-    sources = sorted(source for path in paths for source in history.session_sources(path, unreadable))
-    return read_accounts(context, sources, unreadable)
-
-
-def _compared(side: Accounts) -> dict[str, str]:
-    total = side.total
-    return {
-        "sessions": number(side.sessions),
-        "consultations": number(len(total.consultations)),
-        "failed": number(len(total.consultations) - total.outcomes["reviewed"]),
-        "main": amount(total.main_usd, total.unpriced_replies),
-        "advisor": amount(total.advisor_usd, total.unpriced_calls),
-        "unattributed": dollars(side.unattributed),
-        "total": amount(side.usd, side.incomplete),
+    data: CompareData = {
+        "same_task": False,
+        "cheaper": "unknown",
+        "difference_usd": None,
+        "pair": side(True),
+        "baseline": side(False),
     }
+    if not (data["pair"]["sessions"] and data["baseline"]["sessions"]):
+        return Result(
+            [Line(t("cost.compare.one-sided"), "unknown"), Line(t("cost.try-forecast"))], data, Exit.UNKNOWN
+        )
+    means = {"with": _mean(data["pair"], "sessions"), "without": _mean(data["baseline"], "sessions")}
+    blocks = [
+        Line(t("cost.compare.different-tasks", **means), "note"),
+        *(Gap(), _table(data, ("consulted", "not-consulted")), Gap()),
+        *gaps(accounts),
+        *closing_blocks(books.prices, t("cost.compare.same-task"), "is-it-worth-it"),
+    ]
+    return Result(blocks, data)
+
+
+def session_choices(context: Context, accounts: Accounts) -> list[Choice]:
+    """Latest first."""
+    books, about = accounts.books, accounts.books.ledger.about
+    projects = {bucket.place.session: bucket.place.project for bucket in books.ledger.buckets}
+
+    def choice(name: str) -> Choice:
+        calls, folder = (
+            books.sessions[name].consultations,
+            accounts.folders.get(projects[name], projects[name]),
+        )
+        title = " ".join((about[name].title or name[:ID_LENGTH]).split())[:_TITLE_LENGTH]
+        advisor = (
+            t("cost.compare.advised", count=len(calls), model=books.prices.name(calls[0].model))
+            if calls
+            else t("cost.compare.unadvised")
+        )
+        return Choice(
+            name,
+            f"{moment(about[name].started, '%m-%d %H:%M')}  {title}",
+            f"{short_folder(context, folder)}, {advisor}",
+        )
+
+    return [choice(name) for name in sorted(projects, key=lambda name: -about[name].started)[:MOST_CHOICES]]
+
+
+def _table(data: CompareData, names: tuple[str, str]) -> Table:
+    def column(side: AccountsData) -> dict[str, str]:
+        calls = sum(count for count in side["consultations"].values() if isinstance(count, int))
+        return {
+            "sessions": number(side["sessions"]),
+            "consultations": number(calls),
+            "failed": number(calls - side["consultations"]["reviewed"]),
+            "main": amount(side["main"]["cost_usd"], side["main"]["unpriced"]),
+            "advisor": amount(side["advisor"]["cost_usd"], side["advisor"]["unpriced"]),
+            **({"unattributed": dollars(side["unattributed_usd"])} if data["same_task"] else {}),
+            "total": amount(side["total_usd"], _unpriced(side)),
+            "per-session": _mean(side, "sessions"),
+            "per-prompt": _mean(side, "prompts"),
+        }
+
+    left, right = column(data["pair"]), column(data["baseline"])
+    rows = [(t(f"cost.labels.{name}"), left[name], right[name]) for name in left]
+    return Table(["", *(t(f"cost.compare.{name}") for name in names)], rows, numeric=(1, 2))
+
+
+def _mean(side: AccountsData, over: Literal["sessions", "prompts"]) -> str:
+    return amount(side["total_usd"] / side[over], _unpriced(side)) if side[over] else NOTHING
+
+
+def _unpriced(side: AccountsData) -> int:
+    return side["main"]["unpriced"] + side["advisor"]["unpriced"]

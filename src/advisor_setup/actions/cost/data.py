@@ -3,6 +3,7 @@
 from typing import Literal, NotRequired, TypedDict
 
 from advisor_setup.actions.verify.data import CallData
+from advisor_setup.rules.usage.worth import TipName
 
 Grouping = Literal["day", "project", "session", "model"]
 SizeBasis = Literal["given", "history", "example"]
@@ -49,14 +50,82 @@ class AccountsData(SpendData):
     unattributed_usd: float
     total_usd: float
     sessions: int
+    prompts: int
     skipped: dict[str, int]
 
 
+class PeriodData(TypedDict):
+    since: str | None
+    until: str | None
+    first_day: str | None
+    last_day: str | None
+
+
+class AloneData(TypedDict):
+    """The main tokens at the advisor's prices, with no consultations."""
+
+    model: str
+    cost_usd: float
+
+
+class TipData(TypedDict):
+    id: TipName
+    count: int
+    cost_usd: float
+
+
+class SharesData(TypedDict):
+    """The advisor's part of the list price, from 0 to 1."""
+
+    five_hours: float | None
+    seven_days: float | None
+
+
+class TuningData(TypedDict):
+    """Calls a session that had an advisor."""
+
+    time: str | None
+    before: float | None
+    after: float | None
+
+
 class CostData(AccountsData):
+    period: PeriodData
+    unused_sessions: int
+    advisor_as_main: AloneData | None
+    calls_per_session: float | None
+    break_even_calls: float | None
+    tips: list[TipData]
+    shares: SharesData
+    tuning: TuningData | None
     by: Grouping
     groups: list[GroupData]
     dearest: list[CallData]
     prices_checked: str
+
+
+class CallsData(TypedDict):
+    period: PeriodData
+    calls: list[CallData]
+
+
+class ForecastData(TypedDict):
+    """A figure that cannot be told is null."""
+
+    period: PeriodData
+    model: str
+    advisor: str
+    calls: float
+    sessions: int
+    actual_usd: float
+    main_usd: float | None
+    advisor_alone_usd: float | None
+    per_call_usd: float | None
+    pair_usd: float | None
+    break_even_calls: float | None
+    input_tokens: int
+    output_tokens: int
+    partial: bool
 
 
 class RatesData(TypedDict):
@@ -76,6 +145,7 @@ class EstimateData(TypedDict):
 
 
 class CompareData(TypedDict):
+    same_task: bool
     cheaper: Cheaper
     difference_usd: float | None
     pair: AccountsData

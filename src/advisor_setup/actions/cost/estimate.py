@@ -2,6 +2,7 @@
 
 from advisor_setup.actions.base import Context, Result
 from advisor_setup.actions.cost.data import EstimateData, SizeBasis
+from advisor_setup.actions.cost.wording import closing_blocks, price_basis
 from advisor_setup.actions.verify.wording import usd
 from advisor_setup.blocks import Block, Gap, Line, Table
 from advisor_setup.claude.transcripts.sizes import typical_size
@@ -67,7 +68,7 @@ def estimate(
         Table([""] * 6, rows, numeric=(1, 5)),
         Gap(),
         Line(t(f"cost.estimate.basis.{basis}"), "note"),
-        *closing_blocks(t("cost.estimate.next")),
+        *closing_blocks(price_list, t("cost.estimate.next")),
     ]
     data: EstimateData = {
         "model": model.id,
@@ -82,16 +83,6 @@ def estimate(
     return Result(blocks, data)
 
 
-def price_basis(price_list: PriceList) -> str:
-    return t("cost.company-prices" if price_list.is_contracted else "cost.list-prices")
-
-
-def closing_blocks(next_step: str | None = None) -> list[Block]:
-    step = [Line(next_step)] if next_step else []
-    more = t("common.read-more", page="advisor-cost")
-    return [Gap(), Line(t("cost.list-prices"), "quiet"), *step, Line(more, "quiet")]
-
-
 def _exact(amount: float) -> str:
     """With the digits that it takes for a sum to add up on the screen."""
     decimals = next((digits for digits in (2, 3) if round(amount, digits) == round(amount, 4)), 4)
@@ -100,4 +91,4 @@ def _exact(amount: float) -> str:
 
 def _own_size(context: Context) -> int | None:
     """Rounded to a thousand tokens. Less than that is a test message, not a conversation."""
-    return round(typical_size(context.machine) or 0, -3) or None
+    return round(typical_size(context.locator) or 0, -3) or None

@@ -1,159 +1,123 @@
-"""`cost`: what the advisor cost, from the transcripts."""
+"""`cost`: was the advisor worth it, what could change, and where the money went."""
 
-import math
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+import time
 
 from advisor_setup.actions.base import Context, Result
+from advisor_setup.actions.cost import view
 from advisor_setup.actions.cost.accounts import (
     Accounts,
-    accounts_data,
-    amount,
-    percent,
+    Sources,
+    period_data,
     read_accounts,
     spend_data,
+    whole_data,
 )
-from advisor_setup.actions.cost.data import CostData, Grouping
-from advisor_setup.actions.cost.estimate import closing_blocks
-from advisor_setup.actions.verify.wording import (
-    ID_LENGTH,
-    call_cost,
-    call_data,
-    model_name,
-    moment,
-    skipped_blocks,
-)
-from advisor_setup.blocks import Block, Fields, Gap, Line, Table
-from advisor_setup.claude.transcripts import history
-from advisor_setup.claude.transcripts.locate import projects_folder
+from advisor_setup.actions.cost.data import AloneData, CallsData, CostData, Grouping, SharesData, TuningData
+from advisor_setup.actions.cost.tuning import tuned_at
+from advisor_setup.actions.verify.data import CallData
+from advisor_setup.actions.verify.wording import call_data, skipped_blocks, timestamp, usd
+from advisor_setup.blocks import Line
 from advisor_setup.errors import Exit
-from advisor_setup.knowledge.catalog import load_catalog
-from advisor_setup.knowledge.text import dollars, number, t
-from advisor_setup.rules.usage.spending import Place, Spend
-from advisor_setup.rules.usage.verdict import Consultation
+from advisor_setup.knowledge.text import t
+from advisor_setup.rules.usage import worth
+from advisor_setup.rules.usage.books import Books, Spend
+from advisor_setup.rules.usage.spending import Place
 
-MAX_ROWS = 7
 DEAREST = 3
-BAR_WIDTH = 10
-LABEL_WIDTH = 20
+MOST_TIPS = 3
+
+_FIVE_HOURS, _SEVEN_DAYS = 5 * 3600, 7 * 86400
 
 
 def summarise(
-    context: Context, by: Grouping, since: float, bar: str, every_row: bool = False
+    context: Context, sources: Sources, by: Grouping, *, every_row: bool = False
 ) -> Result[CostData]:
-    """`by` is a field of `Place`, and `bar` the character that charts are drawn with."""
-    unreadable: list[str] = []
-    projects = projects_folder(context.machine)
-    accounts = read_accounts(context, history.all_sources(projects, since, unreadable), unreadable, since)
-    groups = _groups(accounts, by)
-    priced = [entry for entry in accounts.ledger.calls if entry[1].usd]
-    dearest = sorted(priced, key=lambda entry: entry[1].usd or 0, reverse=True)[:DEAREST]
+    now = time.time()
+    accounts = read_accounts(context, sources, [now - _FIVE_HOURS, now - _SEVEN_DAYS])
+    books, groups = accounts.books, _groups(accounts, by)
+    dearest = sorted((each for each in books.calls if each[1].usd), key=lambda each: -(each[1].usd or 0))[
+        :DEAREST
+    ]
+    alone, calls = _alone(books), len(books.total.consultations)
+    per_session = calls / len(books.sessions) if books.sessions else None
+    # At the user's own cost of a call, the number at which the total reaches the other.
+    per_call = books.total.advisor_usd / calls if calls else 0
+    margin = max(0, alone["cost_usd"] - books.total.main_usd) if alone else 0
+    shares: SharesData = {
+        "five_hours": _share(books, now - _FIVE_HOURS),
+        "seven_days": _share(books, now - _SEVEN_DAYS),
+    }
     data: CostData = {
-        **accounts_data(accounts),
+        **whole_data(accounts),
+        "period": period_data(accounts),
+        "unused_sessions": len(worth.unused(books)),
+        "advisor_as_main": alone,
+        "calls_per_session": per_session,
+        "break_even_calls": margin / per_call / len(books.sessions) if alone and per_call else None,
+        "tips": [
+            {"id": tip.name, "count": tip.times, "cost_usd": usd(tip.usd)}
+            for tip in worth.tips(books)[:MOST_TIPS]
+        ],
+        "shares": shares,
+        "tuning": _tuning(context, books),
         "by": by,
         "groups": [{"key": key, **spend_data(spend)} for key, spend in groups],
         "dearest": [{"session": place.session, **call_data(call)} for place, call in dearest],
-        "prices_checked": load_catalog().checked,
+        "prices_checked": books.prices.catalog.checked,
     }
-    if not groups and not accounts.unattributed:
-        nothing = t("cost.nothing-since" if since else "cost.nothing", path=context.machine.short(projects))
-        blocks = [Line(nothing, "unknown"), *skipped_blocks(accounts.skipped), Line(t("cost.try-estimate"))]
-        return Result(blocks, data, exit_code=Exit.UNKNOWN if accounts.skipped else Exit.OK)
-    shown = groups if every_row else groups[:MAX_ROWS]
-    hidden = len(groups) - len(shown)
-    blocks = [
-        *_overview(accounts),
-        Gap(),
-        _chart(context, shown, by, bar),
-        *([Line(t("cost.more-rows", n=number(hidden)), "quiet")] if hidden else []),
-        Gap(),
-        *_dearest(dearest),
-        *_gaps(accounts),
-        *closing_blocks(None if accounts.total.consultations else t("cost.try-verify")),
-    ]
-    return Result(blocks, data)
+    if not groups and not books.unattributed_usd:
+        path = context.machine.short(context.locator.projects)
+        nothing = Line(t("cost.nothing-since" if sources.since else "cost.nothing", path=path), "unknown")
+        blocks = [nothing, *skipped_blocks(accounts.skipped), Line(t("cost.try-estimate"))]
+        return Result(blocks, data, Exit.UNKNOWN if accounts.skipped else Exit.OK)
+    return Result(list(view.summary(context, accounts, data, groups, every_row=every_row)), data)
 
 
-def _groups(accounts: Accounts, by: str) -> list[tuple[str, Spend]]:
+def list_calls(context: Context, sources: Sources, *, every_row: bool = False) -> Result[CallsData]:
+    """Latest first."""
+    accounts = read_accounts(context, sources)
+    calls = sorted(accounts.books.calls, key=lambda each: -each[1].time)
+    rows: list[CallData] = [{"session": place.session, **call_data(call)} for place, call in calls]
+    return Result(
+        list(view.calls(accounts, calls, every_row=every_row)),
+        {"period": period_data(accounts), "calls": rows},
+    )
+
+
+def _groups(accounts: Accounts, by: Grouping) -> list[tuple[str, Spend]]:
     """Days latest first; anything else dearest first."""
 
     def key(place: Place) -> str:
         if by == "model":
-            model = load_catalog().find(place.model)
+            model = accounts.books.prices.model(place.model)
             return model.id if model else place.model
         return accounts.folders.get(place.project, place.project) if by == "project" else getattr(place, by)
 
-    groups = accounts.ledger.by(key).items()
+    groups = (accounts.books.sessions if by == "session" else accounts.books.by(key)).items()
     if by == "day":
-        return sorted(groups, reverse=True)
+        return sorted(groups, key=lambda group: group[0], reverse=True)
     return sorted(groups, key=lambda group: (group[1].advisor_usd, group[1].main_usd), reverse=True)
 
 
-def _overview(accounts: Accounts) -> Iterator[Block]:
-    total, delegated = accounts.total, accounts.total.by_subagents()
-    calls = len(total.consultations)
-    advisor = amount(total.advisor_usd, total.unpriced_calls)
-    if calls and accounts.usd and not accounts.incomplete:
-        advisor = t("cost.with-share", cost=advisor, share=percent(total.advisor_usd, accounts.usd))
-    counts = total.outcomes
-    outcomes = (t(f"cost.outcomes.{name}", count=n, n=number(n)) for name, n in counts.most_common())
-    rows = {
-        "advisor": advisor,
-        "main": amount(total.main_usd, total.unpriced_replies),
-        "consultations": ", ".join(outcomes) or t("cost.none"),
+def _alone(books: Books) -> AloneData | None:
+    advisor = worth.usual_advisor(books)
+    cost = books.main_at(advisor, books.prices) if advisor else None
+    return {"model": advisor, "cost_usd": usd(cost)} if advisor and cost is not None else None
+
+
+def _share(books: Books, start: float) -> float | None:
+    """None where the period does not cover the window."""
+    spend = books.after(start)
+    return spend.advisor_usd / spend.usd if spend.usd and books.ledger.since <= start else None
+
+
+def _tuning(context: Context, books: Books) -> TuningData | None:
+    mark = tuned_at(context.files.take())
+    if mark is None:
+        return None
+    later = {name for name in books.sessions if books.ledger.about[name].started >= mark}
+    return {
+        "time": timestamp(mark),
+        "before": worth.rate(books, books.sessions.keys() - later),
+        "after": worth.rate(books, later),
     }
-    if delegated.consultations:
-        cost = amount(delegated.advisor_usd, delegated.unpriced_calls)
-        rows["subagents"] = t("cost.delegated", share=percent(len(delegated.consultations), calls), cost=cost)
-    yield Fields([(t(f"cost.labels.{name}"), value) for name, value in rows.items()], indent=0)
-
-
-def _chart(context: Context, groups: Sequence[tuple[str, Spend]], by: str, bar: str) -> Table:
-    longest = max((spend.advisor_usd for _, spend in groups), default=0) or 1
-    rows = [
-        (
-            _label(context, by, key),
-            number(len(spend.consultations)),
-            amount(spend.main_usd, spend.unpriced_replies, "cost.or-more"),
-            amount(spend.advisor_usd, spend.unpriced_calls, "cost.or-more"),
-            bar * math.ceil(BAR_WIDTH * (spend.advisor_usd / longest)),
-        )
-        for key, spend in groups
-    ]
-    headers = [t(f"cost.columns.{name}") for name in (by, "calls", "main", "advisor")]
-    return Table([*headers, ""], rows, numeric=(1, 2, 3))
-
-
-def _label(context: Context, by: str, key: str) -> str:
-    if by == "project":
-        path = context.machine.short(Path(key))
-        return path if len(path) <= LABEL_WIDTH else "..." + path[3 - LABEL_WIDTH :]
-    return {"session": key[:ID_LENGTH], "model": model_name(key)}.get(by, key or "?")
-
-
-def _dearest(calls: Sequence[tuple[Place, Consultation]]) -> Iterator[Block]:
-    rows = [
-        (
-            moment(call.time),
-            place.session[:ID_LENGTH],
-            model_name(call.model),
-            number(sum(call.tokens or ())),
-            call_cost(call),
-        )
-        for place, call in calls
-    ]
-    if len(rows) > 1:
-        names = ("dearest", "session", "advisor", "tokens", "cost")
-        yield Table([t(f"cost.columns.{name}") for name in names], rows, numeric=(3, 4))
-        yield Gap()
-
-
-def _gaps(accounts: Accounts) -> Iterator[Block]:
-    """What the figures leave out."""
-    counts = {"calls": accounts.total.unpriced_calls, "replies": accounts.total.unpriced_replies}
-    for name, count in counts.items():
-        if count:
-            yield Line(t(f"cost.unpriced-{name}", count=count, n=number(count)), "warn")
-    if round(accounts.unattributed, 4):
-        yield Line(t("cost.unattributed", cost=dollars(accounts.unattributed)), "note")
-    yield from skipped_blocks(accounts.skipped)

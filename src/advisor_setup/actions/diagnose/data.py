@@ -2,9 +2,11 @@
 
 from typing import Any, Literal, TypedDict
 
+from advisor_setup.rules.config.snapshot import Credential
 from advisor_setup.rules.config.sources import Scope
 from advisor_setup.rules.diagnosis.findings import Reset, Severity
 from advisor_setup.rules.diagnosis.verdict import Attached
+from advisor_setup.rules.usage.verdict import Verdict
 
 
 class SourceData(TypedDict):
@@ -31,11 +33,27 @@ class FindingData(TypedDict):
     overrides: list[OverriddenData]
 
 
+class LastSessionData(TypedDict):
+    verdict: Verdict
+    time: str | None
+    client_version: str | None
+    entrypoint: str | None
+    advisor_model: str | None
+
+
 class DiagnosisData(TypedDict, total=False):
     """`doctor` gives every key, and so does a flow that diagnosed."""
 
     verdict: Attached
-    basis: Literal["client", "rules"]
+    basis: Literal["session", "client", "rules"]
+    forbidden: bool
+    tool_version: str
+    time: str | None
+    client_path: str | None
+    route: str
+    gateway_url: str | None
+    credential: Credential
+    last_session: LastSessionData | None
     client_version: str | None
     main_model: str
     advisor_model: str | None

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 
 from packaging.version import Version
 
@@ -14,8 +14,6 @@ from advisor_setup.claude.client.corrections import as_loaded, default_alias
 from advisor_setup.claude.client.program import read_version
 from advisor_setup.claude.client.replies import Opening
 from advisor_setup.claude.config.layers import read_bytes
-from advisor_setup.claude.config.settings import take_snapshot
-from advisor_setup.claude.config.state import read_state
 from advisor_setup.knowledge.text import t
 from advisor_setup.rules.catalog import Catalog, Listed
 from advisor_setup.rules.config import variables as var
@@ -34,8 +32,6 @@ class Examiner:
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._states = cache(read_state)
-        self._snapshots: dict[tuple[str, ...], Snapshot] = {}
         self._version: Version | Silence | None = None
         self._conversation: Conversation | None = None
         self._hung = False
@@ -45,11 +41,9 @@ class Examiner:
 
     def look(self, argv: Sequence[str] = ()) -> Snapshot:
         """The machine by its files, with the client's version. This never waits for an answer."""
-        if (key := tuple(argv)) not in self._snapshots:
-            snapshot = take_snapshot(self._context.machine, argv, self._states)
-            self._version = self._version or read_version(snapshot)
-            self._snapshots[key] = replace(snapshot, installed=self._installed)
-        return self._snapshots[key]
+        snapshot = self._context.files.take(argv)
+        self._version = self._version or read_version(snapshot)
+        return replace(snapshot, installed=self._installed)
 
     def glance(self, argv: Sequence[str] = ()) -> Snapshot:
         """The same, with what this version of the client said of its models in an earlier run."""
@@ -109,8 +103,7 @@ class Examiner:
         if (left := self._conversation.started + REFRESH_SECONDS - time.monotonic()) > 0:
             with self._context.waiting(t("doctor.asking")):
                 time.sleep(left)
-        self._states.cache_clear()
-        self._snapshots.clear()
+        self._context.files.forget(state=True)
         if self.look().flag != snapshot.flag:
             self.close()
 
@@ -123,7 +116,6 @@ class Examiner:
         if self._conversation:
             self._conversation.close()
         self._conversation = None
-        self._snapshots.clear()
 
     @property
     def _installed(self) -> Version | None:
@@ -154,13 +146,12 @@ class Examiner:
             opening = conversation.opening
         self._hung = opening is Silence.TIMEOUT
         if snapshot.flag == "missing":  # With no cached flag, the client has just tried to fetch it.
-            self._states.cache_clear()
-            self._snapshots.clear()
+            self._context.files.forget(state=True)
         if _user_settings(snapshot) != self._settings_before:
             self.notes = [
                 finding("settings-migrated", path=self._context.machine.short(snapshot.targets["user"]))
             ]
-            self._snapshots.clear()
+            self._context.files.forget()
         return opening
 
     def _learned(self, snapshot: Snapshot, opening: Opening) -> Catalog:

@@ -3,41 +3,68 @@
 from typing import TYPE_CHECKING, cast
 
 from advisor_setup.actions.base import Context
+from advisor_setup.actions.diagnose.doctor import examine
 from advisor_setup.actions.diagnose.view import (
     diagnosis_blocks,
     diagnosis_data,
     finding_blocks,
+    is_contradicted,
     reset_text,
     verdict_line,
 )
+from advisor_setup.actions.verify.wording import code_meaning, moment
 from advisor_setup.actions.work import Step, Work, given, yes_no
 from advisor_setup.blocks import Block, Gap, Line
+from advisor_setup.claude.client.program import is_plain_model
 from advisor_setup.knowledge.text import t
 from advisor_setup.rules.config.sources import PASTED
 from advisor_setup.rules.diagnosis.verdict import Diagnosis
 from advisor_setup.rules.usage.outcomes import ERROR_CODES
+from advisor_setup.rules.usage.verdict import recent_pattern
 
 if TYPE_CHECKING:
     from advisor_setup.actions.flows.data import FlowData
 
 
 def classify(context: Context, work: Work) -> Step:
-    """Which page a pasted error or description is about. The text is used once, and never shown."""
+    """Which page a pasted text is about, or else the error that ended the last session. Neither is shown."""
     context.examiner.begin()
-    text = work.pasted
-    if not text.strip():
+    text, seen = work.pasted, context.evidence.seen
+    if not text.strip() and not (seen and seen.judgement.failure):
         return Step(facts={"topic": "none"})
+    from advisor_setup.actions.verify.view import failure_topic
     from advisor_setup.knowledge.pages import load_page
     from advisor_setup.knowledge.search import search
 
-    topic = next(iter(search(text)), None)
+    if text.strip():
+        topic = next(iter(search(text)), None)
+    elif not (topic := seen and failure_topic(seen.judgement)):
+        return Step(facts={"topic": "none"})
+    wording = "no-match" if not topic else "sounds-like" if text.strip() else "recorded"
+    said = t(f"troubleshoot.{wording}", title=topic and load_page(topic).title)
     code = next((code for code in ERROR_CODES if code in text), "")
-    said = (
-        t("troubleshoot.sounds-like", title=load_page(topic).title) if topic else t("troubleshoot.no-match")
-    )
-    blocks: list[Block] = [Line(said, "note"), Gap()]
     return Step(
-        blocks, {"topic": topic}, {"topic": topic or "none", "error-code": code}, work._replace(pasted="")
+        [Line(said, "note"), Gap()],
+        {"topic": topic},
+        {"topic": topic or "none", "error-code": code},
+        work._replace(pasted=""),
+    )
+
+
+def recent_evidence(context: Context, work: Work) -> Step:
+    """What the ends of this project's latest sessions show, beyond what the diagnosis has said."""
+    pattern = recent_pattern(list(context.evidence.recent()))
+    told = work.diagnosis and is_contradicted(work.diagnosis) and pattern.name in ("dropped", "client-tool")
+    blocks: list[Block] = []
+    if pattern.name not in ("none", "quiet") and not told:
+        text = t(f"verify.history.{pattern.name}", when=moment(pattern.time), times=pattern.times)
+        blocks.append(Line(text, "note" if pattern.name == "reviewed" else "warn"))
+    if pattern.error_code:
+        blocks.append(Line(code_meaning(pattern.error_code), indent=2))
+    return Step(
+        [*blocks, Gap()] if blocks else [],
+        {"history": pattern.name},
+        {"history": pattern.name, "error-code": pattern.error_code},
     )
 
 
@@ -51,16 +78,17 @@ def summarise_page(context: Context, work: Work) -> Step:
 
 
 def explain_code(context: Context, work: Work) -> Step:
-    from advisor_setup.actions.verify import view as verify_report
-
     named = work.facts.get("error-code") or work.facts.get("code", "").replace("-", "_")
     code = next((code for code in ERROR_CODES if code == named), ERROR_CODES[-1])
-    return Step([Gap(), Line(verify_report.explain_code(code), "warn")], {"error_code": code})
+    return Step([Gap(), Line(code_meaning(code), "warn")], {"error_code": code})
 
 
 def diagnose(context: Context, work: Work) -> Step:
     diagnosis = _examine(context, work)
-    blocks = [Gap(), *diagnosis_blocks(context, diagnosis), Gap()]
+    known = work.diagnosis and [found.identity for found in work.diagnosis.findings]
+    # An earlier step of this run may have shown all this already.
+    is_news = known != [found.identity for found in diagnosis.findings] or "attached" not in work.facts
+    blocks = [Gap(), *diagnosis_blocks(context, diagnosis), Gap()] if is_news else []
     return _diagnosed(context, work._replace(offered=()), diagnosis, blocks)
 
 
@@ -84,7 +112,14 @@ def await_flags(context: Context, work: Work) -> Step:
 
 def _examine(context: Context, work: Work) -> Diagnosis:
     line = [pasted] if (pasted := work.facts.get("launch-line")) else work.argv
-    return context.examiner.diagnose(context.examiner.snapshot(line))
+    diagnosis = examine(context, line)
+    seen = diagnosis.seen
+    if line or not seen or seen.stale or [found.variant for found in diagnosis.blockers] != ["had-one"]:
+        return diagnosis
+    # It must have been named at launch, so that is the launch to check.
+    models = {"--model": seen.main, "--advisor": seen.advisor}
+    words = [word for each in models.items() if each[1] and is_plain_model(each[1]) for word in each]
+    return examine(context, ["claude", *filter(None, words)])
 
 
 def _diagnosed(context: Context, work: Work, diagnosis: Diagnosis, blocks: list[Block]) -> Step:

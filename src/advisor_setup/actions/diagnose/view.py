@@ -1,17 +1,22 @@
 """A diagnosis as blocks for people, and as JSON."""
 
 import json
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from advisor_setup import __version__
 from advisor_setup.actions.base import Context
-from advisor_setup.actions.diagnose.data import DiagnosisData, FindingData, SourceData
+from advisor_setup.actions.diagnose.data import DiagnosisData, FindingData, LastSessionData, SourceData
+from advisor_setup.actions.diagnose.evidence import surface_name
+from advisor_setup.actions.verify.wording import moment, timestamp
 from advisor_setup.blocks import Block, Copyable, Fields, Gap, Line, Tone
 from advisor_setup.knowledge.findings import word
 from advisor_setup.knowledge.text import t
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.config.sources import Setting, Source
 from advisor_setup.rules.diagnosis.findings import Finding, Severity, strongest_reset
+from advisor_setup.rules.diagnosis.sessions import Seen
 from advisor_setup.rules.diagnosis.verdict import Attached, Diagnosis
 from advisor_setup.rules.models.pairs import Resolved
 from advisor_setup.rules.redaction import HIDDEN, public_url
@@ -21,12 +26,18 @@ _VERDICT_TONES: dict[Attached, Tone] = {"on": "good", "off": "bad", "unknown": "
 _MAX_VALUE_LENGTH = 120
 
 
+def is_contradicted(diagnosis: Diagnosis) -> bool:
+    return any(found.id.startswith("last-session-") for found in diagnosis.findings)
+
+
 def verdict_line(diagnosis: Diagnosis) -> Line:
     names = {"main": diagnosis.name(diagnosis.main_model), "advisor": diagnosis.name(diagnosis.advisor_model)}
-    basis = t(f"doctor.basis.{diagnosis.silence.value if diagnosis.silence else 'client'}")
-    return Line(
-        f"{t(f'doctor.verdict.{diagnosis.verdict}', **names)} {basis}", _VERDICT_TONES[diagnosis.verdict]
-    )
+    verdict, tone = diagnosis.verdict, _VERDICT_TONES[diagnosis.verdict]
+    if verdict == "on" and is_contradicted(diagnosis):
+        return Line(t("doctor.verdict.contradicted", **names), "warn")
+    wording = "unsaved" if any(found.variant == "had-one" for found in diagnosis.blockers) else verdict
+    basis = diagnosis.silence.value if diagnosis.silence and diagnosis.basis == "rules" else diagnosis.basis
+    return Line(f"{t(f'doctor.verdict.{wording}', **names)} {t(f'doctor.basis.{basis}')}", tone)
 
 
 def summary(context: Context, diagnosis: Diagnosis) -> Fields:
@@ -43,9 +54,28 @@ def summary(context: Context, diagnosis: Diagnosis) -> Fields:
         if advisor
         else t("doctor.none"),
     }
+    if seen := diagnosis.seen:
+        if seen.own and snapshot.credential == "none":
+            rows["credential"] = t("doctor.credentials.session")
+        if seen.own and seen.advisor and not advisor:
+            rows["advisor"] = diagnosis.name(seen.advisor)
+        if seen.judgement.verdict != "no-session":
+            rows["this-session" if seen.own else "last-session"] = _session(seen)
     if snapshot.flag != "on" and any(found.kind.needs_flag for found in diagnosis.findings):
         rows["flag"] = t(f"doctor.flags.{snapshot.flag}")
     return Fields([(t(f"doctor.labels.{label}"), value) for label, value in rows.items()])
+
+
+def _session(seen: Seen) -> str:
+    judgement = seen.judgement
+    outcome = "request-failed" if judgement.failure else "dropped" if seen.loss else judgement.verdict
+    return t(
+        "doctor.session",
+        outcome=t(f"doctor.outcomes.{outcome}"),
+        when=moment(judgement.time),
+        surface=surface_name(seen.entrypoint),
+        version=seen.version or "?",
+    )
 
 
 def _client(context: Context, snapshot: Snapshot) -> str:
@@ -97,10 +127,28 @@ def place(context: Context, source: Source) -> str:
 
 
 def diagnosis_data(context: Context, diagnosis: Diagnosis) -> DiagnosisData:
+    snapshot, seen = diagnosis.snapshot, diagnosis.seen
+    last: LastSessionData | None = None
+    if seen and seen.judgement.verdict != "no-session":
+        last = {
+            "verdict": seen.judgement.verdict if seen.judgement.dropped is None else "dropped",
+            "time": timestamp(seen.judgement.time),
+            "client_version": seen.version,
+            "entrypoint": seen.entrypoint,
+            "advisor_model": seen.advisor,
+        }
     return {
         "verdict": diagnosis.verdict,
-        "basis": "rules" if diagnosis.silence else "client",
-        "client_version": str(diagnosis.snapshot.installed or "") or None,
+        "basis": diagnosis.basis,
+        "forbidden": any(found.is_managed and not found.kind.general for found in diagnosis.blockers),
+        "tool_version": __version__,
+        "time": timestamp(time.time()),
+        "client_path": str(snapshot.programs[0]) if snapshot.programs else None,
+        "route": snapshot.provider.id if snapshot.provider else "gateway" if snapshot.gateway else "direct",
+        "gateway_url": public_url(snapshot.gateway.value) if snapshot.gateway else None,
+        "credential": snapshot.credential,
+        "last_session": last,
+        "client_version": str(snapshot.installed or "") or None,
         "main_model": diagnosis.main_model,
         "advisor_model": diagnosis.advisor_model,
         "findings": findings_data(context, diagnosis.findings),

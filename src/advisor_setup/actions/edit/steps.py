@@ -7,7 +7,7 @@ from advisor_setup.actions.base import Consent, Context, Proposal, Result
 from advisor_setup.actions.edit import view as diffs
 from advisor_setup.actions.work import Step
 from advisor_setup.blocks import Block, Gap, Line
-from advisor_setup.claude.edit import edits, journal, undo
+from advisor_setup.claude.edit import edits, files, journal, undo
 from advisor_setup.claude.edit.git import git_would_track
 from advisor_setup.claude.edit.journal import FileEdit
 from advisor_setup.claude.machine import Machine
@@ -43,6 +43,8 @@ def propose(
     def perform() -> Step:
         context.close()
         edits.apply(machine, planned)
+        plugins = [(edit.target.parent, edit.target.parents[1]) for edit in planned if diffs.plugin_of(edit)]
+        files.remove_if_empty([folder for folders in plugins for folder in folders])
         blocks = [
             Line(t("edit.saved", paths=_names(machine, planned)), "good"),
             Line(t("edit.undo"), indent=2),
@@ -82,8 +84,8 @@ def propose_undo(context: Context) -> Result[UndoData] | Proposal[Result[UndoDat
 
 
 def _edit_preview(machine: Machine, snapshot: Snapshot, planned: Sequence[FileEdit]) -> Iterator[Block]:
+    yield from diffs.show_all(machine, planned, ours="+")
     for edit in planned:
-        yield from diffs.show(machine, edit, ours="+")
         # Only the client knows some faults, and our keys are not their cure.
         faults = (layer.fault for layer in snapshot.layers if layer.path == edit.path and layer.fault)
         rejected = next((fault for fault in faults if fault.reason == "rejected"), None)
@@ -103,8 +105,7 @@ def _undo_preview(machine: Machine, latest: undo.Undo) -> Iterator[Block]:
     time = f"{latest.record.time:%Y-%m-%d %H:%M}"
     paths = _names(machine, latest.record.files)
     yield Line(t("undo.latest" if latest.reversals else "undo.gone", time=time, paths=paths))
-    for reversal in latest.reversals:
-        yield from diffs.show(machine, reversal, ours="-")
+    yield from diffs.show_all(machine, latest.reversals, ours="-")
     for path, keys in latest.kept:
         text = t("undo.kept-key" if keys else "undo.kept-file", path=machine.short(path), key=".".join(keys))
         yield Line(text, "note")
@@ -116,4 +117,4 @@ def _paths(planned: Sequence[FileEdit]) -> list[str]:
 
 
 def _names(machine: Machine, planned: Sequence[FileEdit]) -> str:
-    return ", ".join(machine.short(edit.path) for edit in planned)
+    return ", ".join(dict.fromkeys(machine.short(diffs.plugin_of(edit) or edit.path) for edit in planned))

@@ -10,10 +10,20 @@ from advisor_setup.blocks import Line
 from advisor_setup.engine import lint
 from advisor_setup.engine.schema import Flow
 from advisor_setup.errors import Error, Exit, Problem
+from advisor_setup.knowledge import library
 from advisor_setup.knowledge.catalog import load_catalog
-from advisor_setup.knowledge.flows import FlowFiles
+from advisor_setup.knowledge.flows import FlowFiles, team_pair, unread_files
 from advisor_setup.knowledge.pages import page_ids
 from advisor_setup.knowledge.text import find, t
+
+_FAMILY = "(haiku|sonnet|opus|fable)"
+_MENU_IDS = {
+    "pairs": f"team|pinned|other|{_FAMILY}-{_FAMILY}",
+    "main-models": r"claude-.+",
+    "advisor-models": r"claude-.+",
+    "remedies": "fix|alternative|opt-in|stop",
+}
+_ALWAYS_DETECTED = ("first-pair", "detected-route")
 
 
 class FlawData(TypedDict):
@@ -25,6 +35,10 @@ class FlawData(TypedDict):
 
 class CheckData(TypedDict):
     problems: list[FlawData]
+
+
+class SourceText(TypedDict):
+    text: str
 
 
 class GraphData(TypedDict):
@@ -52,10 +66,17 @@ def fact_values() -> lint.FactValues:
 
 def check() -> Result[CheckData]:
     files = FlowFiles(validate_ours=True)
-    graph = files.flows()
+    graph, team = files.flows(), library.current().team
+
+    def is_own(flaw: lint.Flaw) -> bool:
+        return not team or files.path_of(flaw.flow, flaw.node).parent == team
+
+    team_pair()
     flaws = [
         *lint.structure_flaws(graph, ACTIONS),
-        *lint.graph_flaws(graph),
+        # A team may well leave some of our nodes out.
+        *(each for each in lint.graph_flaws(graph) if each.kind != "unreachable" or is_own(each)),
+        *lint.default_flaws(graph, _MENU_IDS, _ALWAYS_DETECTED),
         *lint.fact_flaws(graph, fact_values(), get_args(Menu)),
         *lint.text_flaws(graph, find),
         *lint.page_flaws(graph, page_ids()),
@@ -70,10 +91,11 @@ def check() -> Result[CheckData]:
         }
         for flaw, message in zip(flaws, messages, strict=True)
     ]
-    if flaws:
-        return Result(
-            [Line(message, "bad") for message in messages], {"problems": problems}, exit_code=Exit.NO
-        )
+    for path, kind, subject in unread_files(team) if team else ():
+        message = f"{path}: {t(f'flows.flaws.{kind}', subject=subject)}"
+        problems.append({"file": str(path), "node": "", "id": kind, "message": message})
+    if problems:
+        return Result([Line(each["message"], "bad") for each in problems], {"problems": problems}, Exit.NO)
     nodes = sum(len(flow.nodes) for flow in graph.values())
     return Result([Line(t("flows.sound", flows=len(graph), nodes=nodes), "good")], {"problems": []})
 

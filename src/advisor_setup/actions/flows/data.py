@@ -34,10 +34,14 @@ class FlowData(DiagnosisData, total=False):
     reason: str
     command: CommandData | None
     settings: SettingsData | None
+    snippet: str
+    snippets: dict[str, str]
+    notes: list[str]
     # What happened
     topic: str | None
     error_code: ErrorCode
     history: History
     prompt: str
+    calls_per_session: float | None
     gateway: GatewayData
     verification: VerifyData

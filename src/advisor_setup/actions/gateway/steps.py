@@ -1,7 +1,6 @@
 """Plans a probe of the gateway, says what it would send, and runs it after a yes."""
 
 import secrets
-from functools import partial
 from typing import NamedTuple
 
 from advisor_setup.actions.base import Context, Proposal, Result
@@ -10,7 +9,14 @@ from advisor_setup.actions.gateway.data import GatewayData
 from advisor_setup.actions.gateway.view import Target, conclusion_result
 from advisor_setup.actions.work import Step, Work
 from advisor_setup.blocks import Block, Fields, Gap, Heading, Line
-from advisor_setup.claude.gateway.route import NotSent, find_route, parse_url, shown
+from advisor_setup.claude.gateway.route import (
+    KEY_HELPER,
+    NotSent,
+    find_route,
+    parse_url,
+    run_key_helper,
+    shown,
+)
 from advisor_setup.claude.gateway.transport import send
 from advisor_setup.errors import Exit
 from advisor_setup.knowledge.text import dollars, number, t
@@ -23,7 +29,7 @@ from advisor_setup.rules.models.pairs import Resolved, effective_pair, resolve, 
 from advisor_setup.rules.usage.prices import PriceList
 from advisor_setup.rules.usage.tokens import Tokens
 
-_SENDABLE = ("auth-token", "api-key", "none")
+_SENDABLE = ("auth-token", "api-key", "key-helper", "none")
 
 
 class Options(NamedTuple):
@@ -32,6 +38,30 @@ class Options(NamedTuple):
     model: str | None = None
     advisor: str | None = None
     seconds: int | None = None
+
+
+def recall(context: Context, work: Work) -> Step:
+    """What the last session showed of this gateway, and whether a probe could be sent at all."""
+    snapshot, seen = context.examiner.glance(), context.evidence.seen
+    same_route = seen and snapshot.gateway and seen.through_gateway is not False
+    refused = seen and same_route and seen.loss in ("route", "client-tool")
+    carried = (
+        seen
+        and same_route
+        and seen.through_gateway
+        and seen.judgement.verdict == "reviewed"
+        and not seen.loss
+    )
+    step = Step(
+        facts={"gateway-seen": "refused" if refused else "carried" if carried else "none", "can-probe": "yes"}
+    )
+    try:
+        _target(context, snapshot, Options())
+    except NotSent as stop:
+        return step._replace(
+            blocks=[] if carried else _not_sent(stop).blocks, facts=step.facts | {"can-probe": "no"}
+        )
+    return step
 
 
 def probe(context: Context, work: Work) -> Step | Proposal[Step]:
@@ -56,16 +86,25 @@ def propose(context: Context, options: Options) -> Result[GatewayData] | Proposa
     except NotSent as stop:
         return _not_sent(stop)
     overridden = options.url is None and snapshot.gateway != snapshot.trusted_part().gateway
-    perform = partial(_perform, context, target, options.seconds)
-    return Proposal(_preview(target, overridden), t("gateway.preview.question"), perform)
+    helper = snapshot.trusted_part().setting(KEY_HELPER) if KEY_HELPER in target.route.credentials else None
+
+    def perform() -> Result[GatewayData]:
+        try:
+            keyed = _target(context, snapshot, options, run_key_helper(snapshot)) if helper else target
+        except NotSent as stop:
+            return _not_sent(stop)
+        return _perform(context, keyed, options.seconds)
+
+    preview = _preview(target, overridden, helper and place(context, helper.source))
+    return Proposal(preview, t("gateway.preview.question"), perform)
 
 
-def _target(context: Context, snapshot: Snapshot, options: Options) -> Target:
+def _target(context: Context, snapshot: Snapshot, options: Options, helper_key: str = "to come") -> Target:
     trusted = snapshot.trusted_part()
     text, source = (options.url, "--url") if options.url is not None else _configured_url(context, snapshot)
     if not (url := parse_url(text)):
         raise NotSent("malformed", source=source)
-    route = find_route(snapshot, url, context.machine.cwd)
+    route = find_route(snapshot, url, context.machine.cwd, helper_key * (trusted.credential == "key-helper"))
     if trusted.credential not in (*_SENDABLE, "cloud"):
         raise NotSent("login")
     if not route.headers:
@@ -110,7 +149,7 @@ def _not_sent(stop: NotSent) -> Result[GatewayData]:
     )
 
 
-def _preview(target: Target, overridden: bool) -> Result[GatewayData]:
+def _preview(target: Target, overridden: bool, helper: str | None) -> Result[GatewayData]:
     route = target.route
     credentials = [*route.credentials, *([t("gateway.preview.with-login")] if route.url.userinfo else [])]
     tokens, ceiling = _ceiling(target)
@@ -119,6 +158,7 @@ def _preview(target: Target, overridden: bool) -> Result[GatewayData]:
         "source": target.source,
         "proxy": route.proxy and shown(route.proxy),
         "credential": ", ".join(credentials),
+        "helper": helper and t("gateway.preview.runs-helper", place=helper),
         "model": target.main.id,
         "advisor": target.advisor and target.advisor.id,
         "cost": t("gateway.preview.unpriced", tokens=number(tokens))

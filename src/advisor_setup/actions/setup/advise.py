@@ -5,13 +5,16 @@ from typing import get_args
 from advisor_setup.actions.base import Context
 from advisor_setup.actions.setup import view
 from advisor_setup.actions.work import Step, Work, given, yes_no
+from advisor_setup.blocks import Gap, Line
 from advisor_setup.errors import Error, Problem
+from advisor_setup.knowledge.flows import team_pair
+from advisor_setup.knowledge.text import t
 from advisor_setup.rules.config.sources import EDITABLE_SCOPES
 from advisor_setup.rules.diagnosis.findings import Finding, Obstacle
 from advisor_setup.rules.diagnosis.gate import opt_in
 from advisor_setup.rules.diagnosis.verdict import Diagnosis, diagnose
 from advisor_setup.rules.models.offers import Offers
-from advisor_setup.rules.models.pairs import resolve
+from advisor_setup.rules.models.pairs import effective_pair, resolve
 from advisor_setup.rules.plan import APPROACHES
 
 MODEL_ANSWERS = ("main-model", "advisor-model")
@@ -39,7 +42,7 @@ def assess(context: Context, work: Work) -> Step:
         context.examiner.await_refresh()
     snapshot = context.examiner.snapshot()
     offers = Offers(snapshot)
-    pairs = offers.usual_pairs()
+    pairs = offers.usual_pairs(team_pair())
     main, advisor = [each.typed for each in next(iter(pairs.values()), ())] or ["sonnet", "opus"]
     diagnosis = diagnose(snapshot.launched({"--model": main, "--advisor": advisor}))
     obstacle, evidence = _obstacle(diagnosis, has_pair=bool(pairs))
@@ -47,7 +50,9 @@ def assess(context: Context, work: Work) -> Step:
         obstacle = "own-names"
     choices = view.pair_choices(pairs, exact=not offers.renamed)
     named = any(key in work.ahead for key in MODEL_ANSWERS)
+    unusable = pairs and "team" not in pairs and work.facts.get("task") == "hard-decisions" and team_pair()
     return Step(
+        [Line(t("setup.team-pair-fails", main=unusable[0], advisor=unusable[1]), "warn")] if unusable else [],
         facts={
             "obstacle": obstacle,
             "can-opt-in": yes_no(opt_in(snapshot)),
@@ -81,10 +86,28 @@ def recommend(context: Context, work: Work) -> Step:
     reason = view.reason(approach, why)
     # The flow has explained these two in its own words.
     findings = saved if why in ("retired", "no-flag") else [*evidence, *saved]
+    blocks, snapshot = view.recommendation(context, approach, why, findings), given(work.snapshot, "obstacle")
+    offers, main = Offers(snapshot), effective_pair(snapshot).main
+    cheaper = offers.cheaper(main)
+    if approach == "none":
+        blocks += [view.starting_model(main, cheaper), Gap()]
+    elif (
+        approach == "advisor"
+        and work.costs
+        and (pair := next(iter(offers.usual_pairs(team_pair()).values()), None))
+    ):
+        from advisor_setup.actions.cost.forecast import brief
+
+        blocks += [*brief(context, work.costs, snapshot, *pair), Gap()]
     return Step(
-        view.recommendation(context, approach, why, findings),
+        blocks,
         {"recommendation": approach, "reason": reason, "command": None, "settings": None, "findings": []},
-        {"saved-advisor": yes_no(any(not found.is_managed for found in saved))},
+        {
+            "saved-advisor": yes_no(any(not found.is_managed for found in saved)),
+            "has-cheaper": yes_no(cheaper),
+            "usual-model": main.name,
+            "cheaper-model": cheaper.name if cheaper else "",
+        },
         work._replace(evidence=evidence, shown=[*work.shown, *saved]),
     )
 

@@ -10,6 +10,7 @@ from advisor_setup.actions.setup import view
 from advisor_setup.actions.setup.advise import MODEL_ANSWERS, refuse_unasked
 from advisor_setup.actions.work import Step, Unusable, Work, given
 from advisor_setup.blocks import Block, Gap, Line
+from advisor_setup.knowledge.flows import team_pair
 from advisor_setup.knowledge.text import t
 from advisor_setup.rules.config.changes import Change, after
 from advisor_setup.rules.config.snapshot import Snapshot
@@ -35,7 +36,7 @@ _AGENT_NAMES = {"review": "reviewer", "search": "scout"}
 def plan(context: Context, work: Work) -> Step:
     snapshot, approach = context.examiner.snapshot(), work.choice("approach", APPROACHES)
     refuse_unasked(work, *MODEL_ANSWERS)
-    values = _values(snapshot, work, approach)
+    values = chosen_models(snapshot, work, approach)
     chosen = _agent(snapshot, work) if approach == "subagent" else _models(snapshot, work, approach, values)
     diagnosis = _check(context, snapshot, chosen, values)
     findings = [*_overridden(diagnosis, values), *_relevant(diagnosis, approach), *context.examiner.notes]
@@ -43,7 +44,7 @@ def plan(context: Context, work: Work) -> Step:
     shown = [found.identity for found in work.shown]
     fresh = [found for found in findings if found.blocks or found.identity not in shown]
     blocks: list[Block] = [*finding_blocks(context, fresh), Gap()]
-    if approach == "advisor" and not blocked:
+    if approach == "advisor" and not blocked and "keep" not in work.facts:
         blocks += [*_cost(context, work, diagnosis), Gap()]
     if approach == "subagent" and work.fact("scope") == "local":
         blocks += [Line(t("setup.agent-is-shared"), "note"), Gap()]
@@ -95,13 +96,13 @@ def snippet(context: Context, work: Work) -> Step:
     return Step(list(view.snippet_blocks(context, given(work.plan, "plan"))))
 
 
-def _values(snapshot: Snapshot, work: Work, approach: Approach) -> dict[str, str]:
+def chosen_models(snapshot: Snapshot, work: Work, approach: Approach) -> dict[str, str]:
     """The settings to give: `model`, `advisorModel`, both or neither."""
     pair = work.facts.get("pair")
     if approach == "advisor" and pair == "other":
         return {"model": work.fact("main-model"), "advisorModel": work.fact("advisor-model")}
     if approach == "advisor":
-        pairs = Offers(snapshot).usual_pairs()
+        pairs = Offers(snapshot).usual_pairs(team_pair())
         if not pairs:
             raise Unusable("approach", approach, APPROACHES[1:])
         main, advisor = pairs.get(pair or "") or next(iter(pairs.values()))
@@ -109,6 +110,12 @@ def _values(snapshot: Snapshot, work: Work, approach: Approach) -> dict[str, str
         return dict(zip(("model", "advisorModel"), names, strict=True))
     if approach == "model" and (strongest := Offers(snapshot).strongest()):
         return {"model": strongest.typed}
+    if (
+        approach == "none"
+        and work.facts.get("cheaper") == "yes"
+        and (sonnet := Offers(snapshot).first("sonnet"))
+    ):
+        return {"model": sonnet.typed}
     return {"model": "opusplan"} if approach == "opusplan" else {}
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from advisor_setup.actions.base import Context
+from advisor_setup.actions.cost.wording import percent
 from advisor_setup.actions.diagnose.view import finding_blocks, summary
 from advisor_setup.actions.work import Unusable
 from advisor_setup.blocks import Block, Choice, Copyable, Fields, Gap, Heading, Line
@@ -64,6 +65,14 @@ def recommendation(
     ]
     title = Heading(t("setup.recommended", approach=t(f"setup.names.{approach}")))
     return [title, Line(reason(approach, why)), Fields(others), *finding_blocks(context, findings), Gap()]
+
+
+def starting_model(main: Resolved, cheaper: Resolved | None) -> Line:
+    text = t("setup.starts", main=main.name)
+    if cheaper and cheaper.model and main.model:
+        share = percent(cheaper.model.price.input or 0, main.model.price.input or 0)
+        text += " " + t("setup.or-cheaper", name=cheaper.typed, cheaper=cheaper.name, share=share)
+    return Line(text, "note")
 
 
 def command_blocks(context: Context, plan: Plan, approach: Approach) -> Iterator[Block]:

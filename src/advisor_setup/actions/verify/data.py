@@ -4,10 +4,12 @@ from typing import Literal, NotRequired, TypedDict
 
 from advisor_setup.actions.base import Consent
 from advisor_setup.rules.usage.outcomes import Outcome, Refusal
+from advisor_setup.rules.usage.timeline import DropCause
 from advisor_setup.rules.usage.verdict import Ending, Remark, Verdict
 
-Cause = Refusal | Literal["client-tool"]
-Caution = Literal["dropped", "request-failed", "turned-off"]
+Cause = Refusal | DropCause | Literal["client-tool"]
+Caution = Literal["dropped", "request-failed", "call-failed", "turned-off"]
+Claim = Literal["attached", "consulted"]
 
 
 class CallData(TypedDict):
@@ -38,6 +40,11 @@ class RunData(TypedDict):
     cost_usd: float | None
 
 
+class RequiredData(TypedDict):
+    claim: Claim
+    holds: bool | None
+
+
 class VerifyData(TypedDict):
     verdict: Verdict
     session: SessionData | None
@@ -46,7 +53,10 @@ class VerifyData(TypedDict):
     warnings: list[Caution]
     consultations: list[CallData]
     skipped: dict[str, int]
+    page: str
     run: NotRequired[RunData]
+    required: NotRequired[RequiredData]
+    operator_message: NotRequired[str]
 
 
 class RunPreviewData(TypedDict):

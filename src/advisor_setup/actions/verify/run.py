@@ -4,19 +4,18 @@ from collections.abc import Mapping
 
 from advisor_setup.actions.base import Context, Proposal, Result
 from advisor_setup.actions.diagnose.view import place
-from advisor_setup.actions.verify.data import RunPreviewData, VerifyData
-from advisor_setup.actions.verify.steps import sight, verification_prompt
-from advisor_setup.actions.verify.view import verdict_result
+from advisor_setup.actions.verify.data import Cause, RunPreviewData, VerifyData
+from advisor_setup.actions.verify.steps import verification_prompt
+from advisor_setup.actions.verify.view import cause_of, verdict_result
 from advisor_setup.blocks import Block, Fields, Gap, Heading, Line
 from advisor_setup.claude.client.headless import NO_TRANSCRIPT, TOOLS, HeadlessRun, run_headless
 from advisor_setup.claude.client.program import is_plain_model
-from advisor_setup.claude.machine import Machine
-from advisor_setup.claude.transcripts.follow import NO_SESSION, Sighting
-from advisor_setup.claude.transcripts.locate import find_session
+from advisor_setup.claude.transcripts.follow import NO_SESSION, Sighting, sight
 from advisor_setup.errors import Error, Problem
 from advisor_setup.knowledge.text import dollars, t
 from advisor_setup.rules.config.briefing import Silence, briefing, what_hides_route
 from advisor_setup.rules.config.snapshot import FIRST_PARTY_URL, Snapshot
+from advisor_setup.rules.gateway.probe import BETA
 from advisor_setup.rules.models.pairs import Resolved, effective_pair
 from advisor_setup.rules.redaction import public_url
 from advisor_setup.rules.usage import prices
@@ -48,7 +47,7 @@ def propose_run(
         context.close()
         with context.waiting(t("verify.run.running")):
             run = run_headless(snapshot, told, prompt, options, max_usd)
-        return _outcome(context.machine._replace(env=snapshot.env), run, advice)
+        return _outcome(context, snapshot, run, advice)
 
     ignored = any(map(whole.distrusts, whole.layers))
     return Proposal(
@@ -95,8 +94,8 @@ def _preview(
     return Result(blocks, data)
 
 
-def _outcome(machine: Machine, run: HeadlessRun, advice: bool) -> Result[VerifyData]:
-    path = find_session(machine, run.session)
+def _outcome(context: Context, snapshot: Snapshot, run: HeadlessRun, advice: bool) -> Result[VerifyData]:
+    path = context.locator.by_id(run.session)
     judgement, session = sight(path) if path else NO_SESSION
     verdict, headline = judgement.verdict, None
     if verdict == "not-called" and run.dropped:
@@ -109,7 +108,35 @@ def _outcome(machine: Machine, run: HeadlessRun, advice: bool) -> Result[VerifyD
         notes.append(Line(t(f"verify.run.endings.{run.ending}"), "warn"))
     if run.usd:
         notes.append(Line(t("verify.run.spent", cost=dollars(run.usd)), "note"))
-    sighting = Sighting(judgement._replace(verdict=verdict), session)
-    result = verdict_result(sighting, headline=headline, notes=notes, cause=run.cause, advice=advice)
+    judgement = judgement._replace(verdict=verdict, ignored=verdict == "not-called" and run.ending == "done")
+    cause = run.cause or cause_of(judgement)
+    letter = _letter(snapshot, cause)
+    if letter:
+        notes += [
+            Heading(t("gateway.operator.heading")),
+            Line(letter, indent=2),
+            Gap(),
+            Line(t("gateway.next.repair")),
+        ]
+    sighting = Sighting(judgement, session)
+    result = verdict_result(
+        context, sighting, headline=headline, notes=notes, cause=cause, advice=advice, next_step=not letter
+    )
     result.data["run"] = {"ending": run.ending, "cost_usd": run.usd}
+    if letter:
+        result.data["operator_message"] = letter
     return result
+
+
+def _letter(snapshot: Snapshot, cause: Cause | None) -> str | None:
+    """For the gateway's operator. With a login, this run is the only test of the route that there can be."""
+    reason = "rejects-tool" if cause == "route" else cause
+    if not snapshot.gateway or reason not in ("rejects-tool", "rejects-header", "client-tool"):
+        return None
+    words = {
+        "url": public_url(snapshot.gateway.value),
+        "model": effective_pair(snapshot).main.shown_id,
+        "beta": BETA,
+    }
+    parts = "operator.intro", f"reason.{reason}.says", f"reason.{reason}.ask", "operator.snippets"
+    return " ".join(t(f"gateway.{part}", **words) for part in parts)

@@ -5,8 +5,7 @@ from datetime import datetime
 
 from advisor_setup.actions.verify.data import CallData
 from advisor_setup.blocks import Block, Line
-from advisor_setup.knowledge.catalog import load_catalog
-from advisor_setup.knowledge.text import dollars, number, t
+from advisor_setup.knowledge.text import dollars, find, number, t
 from advisor_setup.rules.usage.verdict import Consultation
 
 ID_LENGTH = 8
@@ -21,8 +20,13 @@ def moment(time: float, pattern: str = "%Y-%m-%d %H:%M") -> str:
         return "?"
 
 
-def model_name(name: str | None) -> str:
-    return load_catalog().display_name(name) if name else "?"
+def timestamp(time: float) -> str | None:
+    """For JSON."""
+    return moment(time, "%Y-%m-%dT%H:%M:%S%z") if time else None
+
+
+def code_meaning(code: str) -> str:
+    return t("verify.code", code=code, meaning=find(f"verify.codes.{code}") or t("verify.new-code"))
 
 
 def call_cost(call: Consultation) -> str:
@@ -35,7 +39,7 @@ def call_data(call: Consultation) -> CallData:
     tokens = call.tokens
     return {
         "id": call.id,
-        "time": moment(call.time, "%Y-%m-%dT%H:%M:%S%z") if call.time else None,
+        "time": timestamp(call.time),
         "outcome": call.outcome,
         "remark": call.remark,
         "error_code": call.error_code,

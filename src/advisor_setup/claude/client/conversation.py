@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from typing import Any
 
 from advisor_setup.claude.client.process import Child
-from advisor_setup.claude.client.program import NO_DISCOVERY, folder_for, guarded
+from advisor_setup.claude.client.program import NO_DISCOVERY, child_env, folder_for, guarded
 from advisor_setup.claude.client.replies import Applied, Opening, read_applied, read_opening
 from advisor_setup.rules.catalog import bare
 from advisor_setup.rules.config import variables as var
@@ -148,7 +148,7 @@ class Conversation:
         try:
             command = self._stack.enter_context(guarded(snapshot.programs[0], self.briefing, quiet))
             argv = [*command, *_STREAMS, "--no-session-persistence", *options]
-            self._child = Child(argv, snapshot.env, folder_for(snapshot), _is_remark)
+            self._child = Child(argv, child_env(snapshot), folder_for(snapshot), _is_remark)
         except OSError:
             self._broken = True
             return

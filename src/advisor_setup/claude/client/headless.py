@@ -9,7 +9,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from advisor_setup.claude.client.process import Child
-from advisor_setup.claude.client.program import NO_DISCOVERY, guarded
+from advisor_setup.claude.client.program import NO_DISCOVERY, child_env, guarded
 from advisor_setup.rules.config.briefing import Briefing
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.usage.outcomes import Refusal, refusal_in
@@ -53,7 +53,9 @@ def run_headless(
     # The user's own key helper stays on: this start needs a credential.
     with guarded(snapshot.programs[0], briefing, {"disableAllHooks": True, **NO_DISCOVERY}) as command:
         argv = [*command, *chain(*options.items()), "--debug-to-stderr"]
-        child = Child(argv, snapshot.env, snapshot.cwd, lambda line: _DROPPED in line or refusal_in(line))
+        child = Child(
+            argv, child_env(snapshot), snapshot.cwd, lambda line: _DROPPED in line or refusal_in(line)
+        )
         try:
             child.send(prompt.encode(errors="replace"), last=True)
             run = _followed(child, session)

@@ -12,6 +12,7 @@ from typing import Any
 from packaging.version import Version
 
 from advisor_setup.claude.client.process import output_of
+from advisor_setup.claude.client.running import ASKING, SESSION_VARIABLES
 from advisor_setup.rules.config.briefing import Briefing, Silence, laid_over
 from advisor_setup.rules.config.launch import DECISIVE_OPTIONS
 from advisor_setup.rules.config.snapshot import Snapshot
@@ -25,12 +26,19 @@ def folder_for(snapshot: Snapshot) -> Path:
     return snapshot.cwd if snapshot.trusted and not snapshot.launch.folder else Path(snapshot.cwd.anchor)
 
 
+def child_env(snapshot: Snapshot) -> dict[str, str]:
+    """The user's, less what ties it to a session that we may be running in."""
+    return {name: value for name, value in snapshot.env.items() if name not in SESSION_VARIABLES} | {
+        ASKING: "1"
+    }
+
+
 def read_version(snapshot: Snapshot) -> Version | Silence:
     if not snapshot.programs:
         return Silence.NO_CLIENT
     try:
         argv = snapshot.programs[0], "--version"
-        _, output = output_of(argv, snapshot.env, folder_for(snapshot), VERSION_SECONDS)
+        _, output = output_of(argv, child_env(snapshot), folder_for(snapshot), VERSION_SECONDS)
     except TimeoutError:
         return Silence.TIMEOUT
     except OSError:

@@ -15,9 +15,9 @@ MAX_DEPTH = 200
 _SPACE = re.compile(r"[ \t\r\n]*")
 # White space as JavaScript has it, which the client was seen to follow for an empty file.
 _BLANK = re.compile(r"(?:[^\S\x1c-\x1f\x85]|\ufeff)*+")
-_STRING = r'"(?:[^"\\]++|\\.)*+"'
-_STRING_OR_CONSTANT = re.compile(rf"{_STRING}|(NaN|-?Infinity)")
-_ALL_BUT_BRACKETS = re.compile(rf'(?:{_STRING}|[^"\[\]{{}}]++)++')
+STRING = r'"(?:[^"\\]++|\\.)*+"'
+_STRING_OR_CONSTANT = re.compile(rf"{STRING}|(NaN|-?Infinity)")
+_ALL_BUT_BRACKETS = re.compile(rf'(?:{STRING}|[^"\[\]{{}}]++)++')
 
 
 class Member(NamedTuple):

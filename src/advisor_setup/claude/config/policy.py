@@ -9,23 +9,20 @@ from advisor_setup.claude.config.layers import layer_from_text, read_bytes, read
 from advisor_setup.claude.machine import Machine
 from advisor_setup.rules.config.sources import Fault, Layer
 
-_FOLDERS = {"macos": "Library/Application Support/ClaudeCode", "windows": "Program Files/ClaudeCode"}
 _NEVER_MERGED = ("allowedProviders", "availableModels", "modelOverrides")
 _PREFERENCES = "com.anthropic.claudecode.plist"
 _REGISTRY_KEY = r"SOFTWARE\Policies\ClaudeCode"
 
 
-def managed_folder(machine: Machine) -> Path:
-    return machine.system_root / _FOLDERS.get(machine.platform, "etc/claude-code")
-
-
 def read_policy(machine: Machine, server_cache: Path | None) -> list[Layer]:
     """Managed layers, weakest first. The strongest source that says anything wins whole, but for `env`."""
+    if machine.policy:
+        return list(filter(None, [read_layer("managed", machine.policy)]))
     cached = server_cache and read_layer("managed", server_cache)
     sources = [
         [cached] if cached and not cached.fault else [],
         [*_preferences(machine), *_registry(machine, "HKEY_LOCAL_MACHINE")],
-        list(_files(managed_folder(machine))),
+        list(_files(machine.policy_folder)),
     ]
     layers: list[Layer] = []
     for source in sources:

@@ -28,6 +28,22 @@ LOCAL_SETTINGS = ".claude/settings.local.json"
 StateReader = Callable[[Path], Layer]
 
 
+class Snapshots:
+    """Reads each file once a run, until it is told that they have changed."""
+
+    def __init__(self, machine: Machine) -> None:
+        self._states = cache(read_state)
+        self._take = cache(lambda argv: take_snapshot(machine, argv or machine.launch, self._states))
+
+    def take(self, argv: Sequence[str] = ()) -> Snapshot:
+        return self._take(tuple(argv))
+
+    def forget(self, *, state: bool = False) -> None:
+        self._take.cache_clear()
+        if state:
+            self._states.cache_clear()
+
+
 def config_dir(machine: Machine) -> Path:
     """The folder of user settings and transcripts. The client does not expand `~` in its variable."""
     first = _first_config_dir(machine)

@@ -1,5 +1,6 @@
 """Where the client's requests go and what they carry. Observed on 2.1.358, but for the TLS variables."""
 
+import os
 import re
 import ssl
 from base64 import b64encode
@@ -12,10 +13,14 @@ from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined
 
 import httpx2
 
+from advisor_setup.claude.client.process import output_of
+from advisor_setup.claude.client.program import folder_for
 from advisor_setup.rules.config import variables as var
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.redaction import public_url
 
+KEY_HELPER = "apiKeyHelper"
+HELPER_SECONDS = 60
 CUSTOM_HEADERS = "ANTHROPIC_CUSTOM_HEADERS"
 EXTRA_CA = "NODE_EXTRA_CA_CERTS"
 CLIENT_CERT = "CLAUDE_CODE_CLIENT_CERT"
@@ -33,7 +38,7 @@ _RESERVED_HEADERS = ("anthropic-beta", "content-length", "transfer-encoding")
 
 Hindrance = Literal[
     "no-gateway", "unseen", "unloaded", "untrusted", "cloud", "login", "no-credential", "malformed",
-    "bad-header", "bad-proxy", "bad-ca", "bad-certificate",
+    "helper-failed", "bad-header", "bad-proxy", "bad-ca", "bad-certificate",
 ]  # fmt: skip
 
 
@@ -81,7 +86,21 @@ def parse_url(text: str) -> httpx2.URL | None:
     return None
 
 
-def find_route(snapshot: Snapshot, url: httpx2.URL, cwd: Path) -> Route:
+def run_key_helper(snapshot: Snapshot) -> str:
+    """What `apiKeyHelper` prints, run by the shell as the client runs it."""
+    trusted = snapshot.trusted_part()
+    names = {name for layer in trusted.active if layer.path for name in layer.env}
+    env = {**snapshot.env, **{name: found.value for name in names if (found := trusted.variable(name))}}
+    shell = ["cmd.exe", "/d", "/s", "/c"] if os.name == "nt" else ["/bin/sh", "-c"]
+    with suppress(OSError, ValueError):
+        if helper := trusted.setting(KEY_HELPER):
+            code, output = output_of([*shell, helper.value], env, folder_for(snapshot), HELPER_SECONDS)
+            if not code and output.strip():
+                return output.decode().strip()
+    raise NotSent("helper-failed", seconds=HELPER_SECONDS)
+
+
+def find_route(snapshot: Snapshot, url: httpx2.URL, cwd: Path, helper_key: str = "") -> Route:
     """Nothing that an untrusted project says is used."""
     trusted = snapshot.trusted_part()
     names = (var.API_KEY, var.AUTH_TOKEN, CUSTOM_HEADERS, EXTRA_CA, CLIENT_CERT, CLIENT_KEY, PASSPHRASE)
@@ -90,7 +109,8 @@ def find_route(snapshot: Snapshot, url: httpx2.URL, cwd: Path) -> Route:
         for name in (*names, *PROXIES, *NO_PROXIES)
         if (found := trusted.variable(name)) and (value := found.value.strip())
     }
-    sent = list(_credential_headers(env))
+    both = {"authorization": f"Bearer {helper_key}", "x-api-key": helper_key} if helper_key else {}
+    sent = [*((KEY_HELPER, *header) for header in both.items()), *_credential_headers(env)]
     for variable, name, value in sent:
         if not (_HEADER_NAME.fullmatch(name) and _HEADER_VALUE.fullmatch(value)):
             raise NotSent("bad-header", variable=variable)

@@ -2,20 +2,20 @@
 
 import os
 import signal
-from collections import Counter
-from collections.abc import Iterator, Sequence
+import threading
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from advisor_setup.claude.transcripts.calls import Calls
-from advisor_setup.claude.transcripts.locate import File, entries, files_under, subagent_folder
+from advisor_setup.claude.transcripts.files import File, entries, files_under, subagent_folder
 from advisor_setup.claude.transcripts.reader import Reader
 from advisor_setup.claude.transcripts.records import LOCAL_MODEL, Message, Record, Usage
-from advisor_setup.knowledge.catalog import load_catalog
-from advisor_setup.rules.catalog import Catalog
-from advisor_setup.rules.usage import prices
-from advisor_setup.rules.usage.spending import Bill, Charge, ClientTotal
+from advisor_setup.errors import Error, Problem
+from advisor_setup.rules.usage.spending import Bill, Charge, ClientTotal, Tariff
 
 # Below this, starting processes takes longer than they save.
 PARALLEL_BYTES = 100_000_000
@@ -23,6 +23,7 @@ PARALLEL_BYTES = 100_000_000
 MAX_WORKERS = 3
 
 _FILES_PER_TASK = 16
+_MOST_TASKS = 200
 
 
 class SessionFile(NamedTuple):
@@ -36,13 +37,13 @@ class Reading(NamedTuple):
     bill: Bill
     size: int
     cwd: str | None
-    skipped: Counter[str]
+    skipped: dict[str, int]
 
 
-def all_sources(projects: Path, since: float, unreadable: list[str]) -> list[SessionFile]:
+def all_sources(roots: Iterable[Path], since: float, unreadable: list[str]) -> list[SessionFile]:
     """Oldest first, so that a session is read before the forks that copy it."""
     sources = []
-    for project in entries(projects):
+    for project in (entry for root in roots for entry in entries(root)):
         for file in files_under(project.path, unreadable):
             first, *below = file.path[len(project.path) + 1 :].split(os.sep)
             if file.modified >= since:
@@ -58,72 +59,90 @@ def session_sources(session: Path, unreadable: list[str]) -> list[SessionFile]:
 
 
 @contextmanager
-def readings(sources: Sequence[SessionFile]) -> Iterator[Iterator[Reading]]:
-    """In the order given. Enter this before starting a thread, since it may fork."""
-    workers = min(os.cpu_count() or 1, MAX_WORKERS)
-    if workers == 1 or sum(source.file.size for source in sources) < PARALLEL_BYTES:
-        yield map(read, sources)
+def readings(sources: Sequence[SessionFile], tiers: Sequence[int]) -> Iterator[Iterator[Reading]]:
+    """In the order given. `tiers` are the prompt sizes at which some price changes."""
+    workers, task = min(os.cpu_count() or 1, MAX_WORKERS), partial(read, tiers=(0, *tiers))
+    if workers == 1 or sum(source.file.size for source in sources) <= PARALLEL_BYTES:
+        yield map(task, sources)
         return
-    from concurrent.futures import ProcessPoolExecutor
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
     try:
-        # Ctrl-C is for the parent, which then cancels the work that is left.
-        pool = ProcessPoolExecutor(
-            workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
-        )
+        pool = ProcessPoolExecutor(workers, initializer=_serve_parent)
     except (OSError, NotImplementedError):  # A sandbox without shared memory.
-        yield map(read, sources)
+        yield map(task, sources)
         return
     try:
-        yield pool.map(read, sources, chunksize=_FILES_PER_TASK)
+        yield pool.map(task, sources, chunksize=max(_FILES_PER_TASK, len(sources) // _MOST_TASKS))
+    except BrokenExecutor:
+        raise Problem(Error.WORKER_DIED) from None
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def read(source: SessionFile) -> Reading:
-    catalog = load_catalog()
-    reader, calls = Reader(Path(source.file.path), usage_only=True), Calls(source.subagent)
+def _serve_parent() -> None:
+    """Ctrl-C is for the parent, which then cancels the work that is left. If it is killed, we end too."""
+    from multiprocessing import parent_process
+
+    def follow() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=follow, daemon=True).start()
+
+
+def read(source: SessionFile, tiers: Sequence[int] = (0,)) -> Reading:
+    reader, calls = Reader(Path(source.file.path)), Calls(source.subagent)
     replies: dict[str, Charge] = {}
-    cwd = client_total = None
+    tariffs: dict[Tariff, Tariff] = {}
+    prompts = []
+    cwd = client_total = offered = title = None
     for record in reader:
         if record.type == "assistant":
             calls.take(record)
             cwd = cwd or record.cwd
             if record.message and record.message.model != LOCAL_MODEL:
                 # Every line of a reply repeats its usage, and the last has the final figures.
-                reply = _reply(record, record.message, catalog)
+                reply = _charge(record, record.message, tiers, tariffs)
                 replies[reply[0]] = reply
+        elif source.subagent:
+            continue
         elif record.type == "cost-state":
             client_total = _client_total(record) or client_total
-    consultations = [call._replace(advice="") for call in calls.consultations(catalog)]
-    bill = Bill(
-        source.project, source.session, [*replies.values()], consultations, calls.copied, client_total
-    )
-    skipped = reader.skipped + Counter(unrecognised=calls.doubtful or reader.doubtful)
+        elif record.is_prompt:
+            prompts.append((record.uuid or f"{source.session}{record.time}", record.time))
+        elif (notice := record.advisor_notice) and notice.available:
+            offered = notice.model or offered
+        else:
+            title = record.custom_title or title or record.ai_title
+    found = [*replies.values()], calls.consultations(), calls.copied
+    bill = Bill(source.project, source.session, *found, client_total, prompts, offered, title)
+    skipped = {
+        **reader.cursor.skipped,
+        **({"unrecognised": 1} if calls.doubtful or reader.cursor.doubtful else {}),
+    }
     return Reading(bill, source.file.size, None if source.subagent else cwd, skipped)
 
 
-def _reply(record: Record, message: Message, catalog: Catalog) -> Charge:
+def _charge(record: Record, message: Message, tiers: Sequence[int], tariffs: dict[Tariff, Tariff]) -> Charge:
     # Some gateways give every reply the same id; the client's own reference tells them apart.
     key = f"{message.id or record.time}{record.request_ref or ''}"
-    name, usage = message.model or "", message.usage
-    tokens = (usage or Usage()).tokens()
-    usd = (
-        prices.PriceList(catalog).usd(name, tokens, usage.inference_geo, usage.speed == "fast")
-        if usage
-        else None
-    )
-    return key, record.time, name, sum(tokens), usd, record.request_session_id
+    usage, passes = message.usage or Usage(), []
+    for each in usage.billed():
+        tokens = each.tokens()
+        # A price tier applies to each pass over the conversation, not to their sum.
+        tier = tiers[bisect_left(tiers, tokens.prompt, 1) - 1]
+        tariff = each.model or message.model or "", usage.inference_geo, usage.speed == "fast", tier
+        passes.append((tariffs.setdefault(tariff, tariff), tuple(tokens)))
+    final = message.stop_reason is not None and message.usage is not None
+    return key, record.time, record.request_session_id, final, passes
 
 
 def _client_total(record: Record) -> ClientTotal | None:
-    if record.start_time is None or record.total_cost_usd is None:
+    if record.start_time is None or record.total_cost_usd is None or record.has_unknown_model_cost:
         return None
-    tokens = sum(
-        each.input_tokens
-        + each.output_tokens
-        + each.cache_read_input_tokens
-        + each.cache_creation_input_tokens
-        for each in (record.model_usage or {}).values()
-    )
-    return ClientTotal(record.start_time / 1000, record.total_cost_usd, tokens)
+    tokens = sum(sum(each.tokens()) for each in (record.model_usage or {}).values())
+    return ClientTotal(record.start_time / 1000, record.total_cost_usd, tokens, record.model_totals())

@@ -1,36 +1,25 @@
-"""Finds transcripts: `projects/<project>/<session>.jsonl`, with subagents below `<session>/`."""
+"""Finds the transcripts of a project, in `projects/<project>/`."""
 
 import os
 import re
 import string
 import struct
 import unicodedata
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
-from advisor_setup.claude.config.project import project_root
-from advisor_setup.claude.config.settings import config_dir
+from advisor_setup.claude.config.project import folders_up
 from advisor_setup.claude.machine import Machine
+from advisor_setup.claude.transcripts.files import File, entries, files_among, sessions_in
+from advisor_setup.claude.transcripts.reader import Reader
 from advisor_setup.errors import Error, Problem
 from advisor_setup.rules.config import variables as var
 
-SUFFIX = ".jsonl"
 FOLDER_VARIABLE = "CLAUDE_CODE_PROJECT_DIR_NAME"
 
 _MAX_NAME = 200
 _BASE_36 = string.digits + string.ascii_lowercase
-
-
-class File(NamedTuple):
-    modified: float
-    path: str
-    size: int
-
-
-def projects_folder(machine: Machine) -> Path:
-    return config_dir(machine) / "projects"
 
 
 def folder_name(path: str) -> str:
@@ -59,72 +48,68 @@ def folder_names(path: str, platform: str) -> list[str]:
     return list(dict.fromkeys(map(folder_name, spellings)))
 
 
-def project_folders(machine: Machine) -> list[Path]:
-    """For sessions started here, or above here in the same project. They need not exist yet."""
-    root = project_root(machine)
-    starts = [folder for folder in (machine.cwd, *machine.cwd.parents) if folder.is_relative_to(root)]
-    names = [name for folder in starts for name in folder_names(str(folder), machine.platform)]
-    chosen = machine.env.get(FOLDER_VARIABLE, "")
-    # The client takes only a plain name, and only together with a config folder.
-    if machine.env.get(var.CONFIG_DIR) and re.fullmatch(r"[A-Za-z0-9_-]{1,64}", chosen):
-        names.insert(0, chosen)
-    projects = projects_folder(machine)
-    return [projects / name for name in names]
+class Locator:
+    def __init__(self, machine: Machine, config_dir: Path) -> None:
+        self._machine = machine
+        self.projects = config_dir / "projects"
 
+    def project_folders(self) -> list[Path]:
+        """For sessions started anywhere in this project. Those up to its root need not exist yet."""
+        machine, starts = self._machine, folders_up(self._machine)
+        names = [name for folder in starts for name in folder_names(str(folder), machine.platform)]
+        chosen = machine.env.get(FOLDER_VARIABLE, "")
+        # The client takes only a plain name, and only together with a config folder.
+        if machine.env.get(var.CONFIG_DIR) and re.fullmatch(r"[A-Za-z0-9_-]{1,64}", chosen):
+            names.insert(0, chosen)
+        return list(dict.fromkeys([*(self.projects / name for name in names), *self._below(starts[-1])]))
 
-def entries(folder: Path | str) -> Iterator[os.DirEntry[str]]:
-    with suppress(OSError), os.scandir(folder) as found:
-        yield from found
+    def sessions(self) -> list[File]:
+        """This project's, latest first."""
+        return sessions_in(self.project_folders())
 
+    def every_root(self) -> list[Path]:
+        """Ours, and the one that Claude Desktop keeps for each of its agent sessions."""
+        machine = self._machine
+        local = Path(machine.env.get("LOCALAPPDATA") or machine.home / "AppData/Local")
+        apps = [machine.apps, *local.glob("Packages/Claude_*/LocalCache/Roaming")]
+        patterns = [
+            f"Claude/local-agent-mode-sessions/*/*/{each}local_*/.claude/projects" for each in ("", "agent/")
+        ]
+        return [self.projects, *(root for app in apps for pattern in patterns for root in app.glob(pattern))]
 
-def files_among(found: Iterable[os.DirEntry[str]]) -> Iterator[File]:
-    for entry in found:
-        with suppress(OSError):
-            if entry.name.endswith(SUFFIX) and entry.is_file():
-                status = entry.stat()
-                yield File(status.st_mtime, entry.path, status.st_size)
+    def find(self, name: str) -> Path | None:
+        """A session by its path, its id or the start of its id. This project is searched first."""
+        machine = self._machine
+        path = machine.home / name[2:] if name.startswith(("~/", "~\\")) else machine.cwd / name
+        if os.path.isfile(path):
+            return path
+        return self.by_id(name)
 
-
-def sessions_in(folders: Iterable[Path]) -> list[File]:
-    """Main transcripts, latest first. Old clients kept subagents' files beside them."""
-    found = {entry.name: entry for folder in folders for entry in entries(folder)}
-    mains = (entry for name, entry in found.items() if not name.startswith("agent-"))
-    return sorted(files_among(mains), reverse=True)
-
-
-def files_under(folder: Path | str, unreadable: list[str]) -> Iterator[File]:
-    """Every transcript at any depth. Folders that cannot be listed are added to `unreadable`."""
-    try:
-        with os.scandir(folder) as listing:
-            found = list(listing)
-    except (FileNotFoundError, NotADirectoryError):
-        return
-    except OSError:
-        unreadable.append(str(folder))
-        return
-    yield from files_among(found)
-    for entry in found:
-        if entry.is_dir(follow_symlinks=False):
-            yield from files_under(entry.path, unreadable)
-
-
-def subagent_folder(session: Path) -> Path:
-    return session.with_suffix("") / "subagents"
-
-
-def find_session(machine: Machine, name: str) -> Path | None:
-    """A session by its path, its id or the start of its id. This project is searched first."""
-    path = machine.home / name[2:] if name.startswith(("~/", "~\\")) else machine.cwd / name
-    if os.path.isfile(path):
-        return path
-    if not re.fullmatch(r"[\w-]+", name):
+    def by_id(self, name: str) -> Path | None:
+        if not re.fullmatch(r"[\w-]+", name):
+            return None
+        everywhere = (Path(entry.path) for root in self.every_root() for entry in entries(root))
+        for folders in self.project_folders(), everywhere:
+            found = (entry for folder in folders for entry in entries(folder) if entry.name.startswith(name))
+            matches = {Path(file.path).stem: Path(file.path) for file in sorted(files_among(found))}
+            if len(matches) > 1 and name not in matches:
+                raise Problem(Error.AMBIGUOUS_SESSION, name=name, count=len(matches))
+            if matches:
+                return matches.get(name) or matches.popitem()[1]
         return None
-    everywhere = (Path(entry.path) for entry in entries(projects_folder(machine)))
-    for folders in project_folders(machine), everywhere:
-        found = (entry for folder in folders for entry in entries(folder) if entry.name.startswith(name))
-        matches = {Path(file.path).stem: Path(file.path) for file in sorted(files_among(found))}
-        if len(matches) > 1 and name not in matches:
-            raise Problem(Error.AMBIGUOUS_SESSION, name=name, count=len(matches))
-        if matches:
-            return matches.get(name) or matches.popitem()[1]
-    return None
+
+    def _below(self, root: Path) -> Iterator[Path]:
+        """`shop-api` and `shop/api` have one name, so a session's own folder decides."""
+        if self._machine.home.is_relative_to(root):
+            return
+        prefixes = tuple(f"{name}-" for name in folder_names(str(root), self._machine.platform))
+        for entry in entries(self.projects):
+            if entry.name.startswith(prefixes) and (cwd := _started_in(Path(entry.path))):
+                between = [folder for folder in (cwd, *cwd.parents) if root in folder.parents]
+                if between and not any(os.path.isdir(folder / ".git") for folder in between):
+                    yield Path(entry.path)
+
+
+def _started_in(folder: Path) -> Path | None:
+    records = (record for file in sessions_in([folder])[:3] for record in islice(Reader(Path(file.path)), 50))
+    return next((Path(record.cwd) for record in records if record.cwd and "\0" not in record.cwd), None)

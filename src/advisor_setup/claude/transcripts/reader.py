@@ -2,84 +2,126 @@
 
 import os
 import re
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
+from zlib import crc32
 
-from msgspec import DecodeError, ValidationError
+from msgspec import DecodeError, Struct, ValidationError
 
-from advisor_setup.claude.transcripts.records import Record, decode, decode_leniently
+from advisor_setup.claude.transcripts.records import (
+    READ_TYPES,
+    Record,
+    decode,
+    decode_leniently,
+    looks_like_a_reply,
+)
 
 # Far above any reply. Longer lines are pasted files and images.
 MAX_LINE_BYTES = 8_000_000
 
 _CHUNK_BYTES = 1 << 18
+_MARK_BYTES = 256
 _CLOSING_BRACE = ord("}")
 _REJECTED = (DecodeError, ValueError, RecursionError)
 _ADVISOR_BLOCK = re.compile(rb'"(?:advisor_tool_result|advisor_message|server_tool_use)"')
+# These quote replies, and are none.
+_QUOTING_TYPES = READ_TYPES | {"user", "api-request-blob", "system", "progress", "queue-operation"}
 # How the client starts the lines that make up most of a history. A line laid out any other way is decoded.
 _FAMILIAR_START = re.compile(
-    rb"""\{"(?: type":"api-request
+    rb"""\{"(?: type":"api-request(?:-blob"|(?P<request>))
               | parentUuid":[^,]*+,"isSidechain":\w++,(?:"(?:agent|prompt)Id":"[^"]*+",)*+"
-                (?: type":"user" | attachment": | message":\{"
-                    (?: role":"user"
+                (?: attachment":\{"type":"(?!advisor_tool")
+                  | (?:type":"user",")?message":\{"
+                    (?: role":"user","content":\[\{"(?:tool_use_id|type":"tool_result)"
                       | model":"[^"]*+","id":"(?P<reply>[^"]++)","type":"message","role":"assistant",
-                        "content":\[\{"type":"(?:text|thinking|tool_use)" )))""",
+                        "content":\[\{"type":"(?:text|thinking|(?P<tool>tool_use))"
+                        (?(tool)(?!,"id":"[^"]*+","name":"advisor")) )))""",
     re.VERBOSE,
 )
+
+
+class Cursor(Struct):
+    """How far a file has been read."""
+
+    offset: int = 0
+    mark: int = 0
+    """A checksum of the bytes before the offset."""
+    skipped: dict[str, int] = {}
+    """`damaged`, `oversized` and `unfinished` lines, and `unreadable` files."""
+    doubtful: bool = False
+    """Something that was skipped may have been a consultation."""
+    foreign: bool = False
+    """A kind of line that we do not know looks like a reply."""
+
+
+class Replaced(Exception):
+    """The file no longer starts with what was read of it."""
 
 
 class Reader:
     """Each pass over it yields the records that were written since the last."""
 
-    def __init__(self, path: Path, usage_only: bool = False, tail_bytes: int | None = None) -> None:
-        """With `usage_only`, lines that can hold no new usage or consultation may be left out."""
+    def __init__(
+        self,
+        path: Path,
+        cursor: Cursor | None = None,
+        *,
+        requests: bool = False,
+        tail_bytes: int | None = None,
+    ) -> None:
+        """It may leave out tool results, a reply's plain lines but the last, and unwanted requests."""
         self.path = path
-        self.skipped: Counter[str] = Counter()
-        """`damaged`, `oversized` and `unfinished` lines, and `unreadable` files."""
-        self.doubtful = False
-        """Something that was skipped may have been a consultation."""
-        self._split = _usage_lines if usage_only else _all_lines
+        self.cursor = cursor or Cursor()
+        self._requests = requests
         self._tail_bytes = tail_bytes
-        self._offset = 0
 
     def __iter__(self) -> Iterator[Record]:
-        del self.skipped["unfinished"], self.skipped["unreadable"]
+        cursor = self.cursor
+        for passing in "unfinished", "unreadable":
+            cursor.skipped.pop(passing, None)
         try:
             # Not mmap: it kills the process when a file shrinks under it.
             with open(self.path, "rb") as file:
+                if cursor.offset and self._mark(file) != cursor.mark:
+                    raise Replaced
                 yield from self._records(file)
+                cursor.mark = self._mark(file)
         except OSError:
-            self.skipped["unreadable"] = 1
+            cursor.skipped["unreadable"] = 1
+
+    def _mark(self, file: BinaryIO) -> int:
+        start = file.seek(max(0, self.cursor.offset - _MARK_BYTES))
+        return crc32(file.read(self.cursor.offset - start))
 
     def _records(self, file: BinaryIO) -> Iterator[Record]:
-        self._place(file)
+        size = file.seek(0, os.SEEK_END)
+        if not self.cursor.offset and self._tail_bytes and size > self._tail_bytes:
+            file.seek(size - self._tail_bytes - 1)
+            self._pass_line(file)
         # Reading the start of a line twice costs less than joining chunks.
         while chunk := self._next_chunk(file):
             if not (end := chunk.rfind(b"\n") + 1):
                 yield from self._unterminated(chunk)
                 return
-            for line in self._split(chunk):
+            for line in _telling_lines(chunk, self._requests):
                 try:
-                    yield decode(line)
+                    record = decode(line)
                 except _REJECTED:
                     yield from self._salvage(line)
-            self._offset += end
+                else:
+                    yield record if record.type in _QUOTING_TYPES else self._other(record, line)
+            self.cursor.offset += end
 
-    def _place(self, file: BinaryIO) -> None:
-        size = file.seek(0, os.SEEK_END)
-        if self._offset > size:
-            self._offset = 0
-        if not self._offset and self._tail_bytes and size > self._tail_bytes:
-            file.seek(size - self._tail_bytes - 1)
-            self._pass_line(file)
+    def _other(self, record: Record, line: bytes) -> Record:
+        self.cursor.foreign |= record.type not in _QUOTING_TYPES and looks_like_a_reply(line)
+        return record
 
     def _next_chunk(self, file: BinaryIO) -> bytes:
         """The bytes at the offset. They hold a line end, unless the file stops first."""
         while True:
             for size in _CHUNK_BYTES, MAX_LINE_BYTES:
-                file.seek(self._offset)
+                file.seek(self.cursor.offset)
                 chunk = file.read(size)
                 if len(chunk) < size or b"\n" in chunk:
                     return chunk
@@ -89,35 +131,30 @@ class Reader:
     def _pass_line(self, file: BinaryIO) -> None:
         while (part := file.readline(_CHUNK_BYTES)) and not part.endswith(b"\n"):
             pass
-        self._offset = file.tell()
+        self.cursor.offset = file.tell()
 
     def _salvage(self, line: bytes) -> Iterator[Record]:
         try:
-            yield decode_leniently(line)
+            yield self._other(decode_leniently(line), line)
         except _REJECTED as error:
             if line.strip():
                 self._skip("damaged", line)
-            self.doubtful |= isinstance(error, ValidationError) and b'"assistant"' in line
+            self.cursor.doubtful |= isinstance(error, ValidationError) and b'"assistant"' in line
 
     def _unterminated(self, line: bytes) -> Iterator[Record]:
         """The client may still be writing it. If so, the next pass starts with it again."""
         try:
-            yield decode_leniently(line)
-            self._offset += len(line)
+            yield self._other(decode_leniently(line), line)
+            self.cursor.offset += len(line)
         except _REJECTED:
-            self.skipped["unfinished"] = 1
+            self.cursor.skipped["unfinished"] = 1
 
     def _skip(self, reason: str, line: bytes) -> None:
-        self.skipped[reason] += 1
-        self.doubtful |= bool(_ADVISOR_BLOCK.search(line))
+        self.cursor.skipped[reason] = self.cursor.skipped.get(reason, 0) + 1
+        self.cursor.doubtful |= bool(_ADVISOR_BLOCK.search(line))
 
 
-def _all_lines(chunk: bytes) -> list[bytes]:
-    return chunk.split(b"\n")[:-1]
-
-
-def _usage_lines(chunk: bytes) -> list[bytes]:
-    """Leaves out prompts, tool results and requests, and a reply's plain lines but for the last."""
+def _telling_lines(chunk: bytes, requests: bool) -> list[bytes]:
     lines: list[bytes] = []
     start, previous = 0, None
     find, match = chunk.find, _FAMILIAR_START.match
@@ -126,7 +163,7 @@ def _usage_lines(chunk: bytes) -> list[bytes]:
         reply = familiar and familiar["reply"]
         if reply and reply == previous:
             lines[-1] = chunk[start:end]
-        elif reply or not familiar:
+        elif reply or not familiar or (requests and familiar["request"] is not None):
             lines.append(chunk[start:end])
         start, previous = end + 1, reply
     return lines

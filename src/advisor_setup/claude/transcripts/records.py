@@ -1,19 +1,23 @@
 """The fields of a transcript line that we read. The decoder steps over all others without building them."""
 
 import json
+import re
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated
 
 from msgspec import DecodeError, Meta, Raw, Struct, field
 from msgspec.json import Decoder
 
-from advisor_setup.rules.usage.tokens import Tokens
+from advisor_setup.rules.usage.outcomes import ADVISOR_PASS
+from advisor_setup.rules.usage.tokens import ModelTotal, Tokens, total
 
 Count = Annotated[int, Meta(ge=0, le=10**15)] | None
 
 # The model on replies that the client makes up itself, such as errors.
 LOCAL_MODEL = "<synthetic>"
 READ_TYPES = frozenset({"assistant", "attachment", "api-request", "api-request-shape", "cost-state"})
+_SIGNS_OF_A_REPLY = re.compile(rb'"(?:assistant|usage|output_tokens|server_tool_use|advisor_tool_result)"')
 
 
 class CacheWrites(Struct, gc=False):
@@ -52,6 +56,23 @@ class Usage(Iteration, gc=False):
     def passes(self, kind: str) -> list[Iteration]:
         return [each for each in self.iterations or () if each.type == kind]
 
+    @property
+    def context(self) -> int:
+        """The conversation's size. A reply that consulted read it twice, and its own counts add the two."""
+        return [self, *self.passes("message")][-1].tokens().prompt
+
+    def billed(self) -> Sequence[Iteration]:
+        """The main model's passes. Its own counts add them, with one model and the first's cache split."""
+        if not self.iterations or len(self.iterations) == 1:
+            return (self,)
+        own = [each for each in self.iterations if each.type != ADVISOR_PASS]
+        counted, whole = total(each.tokens() for each in own), self.tokens()
+        if sum(counted) < sum(whole) or counted.write_1h < whole.write_1h or not own:
+            return (self,)
+        # An attempt that is declined before any output is free.
+        fell_back = own[-1].type == "fallback_message"
+        return [each for each in own if each.output_tokens or not fell_back or each is own[-1]]
+
 
 class ContentBlock(Struct, gc=False):
     type: str = ""
@@ -87,6 +108,7 @@ class Attachment(Struct, gc=False):
     type: str = ""
     available: bool | None = None
     model: str | None = None
+    by_base: bool | None = field(default=None, name="byBase")
 
 
 class Tool(Struct, gc=False):
@@ -99,6 +121,7 @@ class Shape(Struct, gc=False):
 
 class Params(Struct, gc=False):
     model: str | None = None
+    betas: list[str] | None = None
 
 
 class ModelUsage(Struct, rename="camel", gc=False):
@@ -106,12 +129,24 @@ class ModelUsage(Struct, rename="camel", gc=False):
     output_tokens: int = 0
     cache_read_input_tokens: int = 0
     cache_creation_input_tokens: int = 0
+    cost_usd: float | None = field(default=None, name="costUSD")
+
+    def tokens(self) -> Tokens:
+        return Tokens(
+            self.input_tokens,
+            self.output_tokens,
+            self.cache_read_input_tokens,
+            self.cache_creation_input_tokens,
+        )
 
 
 class Record(Struct, rename="camel", gc=False):
     type: str
     timestamp: datetime | None = None
     cwd: str | None = None
+    uuid: str | None = None
+    version: str | int | None = None
+    entrypoint: str | None = None
     # assistant and user
     message: Message | None = None
     is_sidechain: bool | None = None
@@ -120,6 +155,13 @@ class Record(Struct, rename="camel", gc=False):
     request_session_id: str | None = None
     is_api_error_message: bool | None = None
     api_error_status: int | None = None
+    is_meta: bool | None = None
+    is_compact_summary: bool | None = None
+    # custom-title and ai-title
+    custom_title: str | None = None
+    ai_title: str | None = None
+    # api-request-route
+    provider: str | None = None
     # attachment
     attachment: Attachment | None = None
     # api-request and api-request-shape
@@ -130,15 +172,48 @@ class Record(Struct, rename="camel", gc=False):
     # cost-state
     total_cost_usd: float | None = field(default=None, name="totalCostUSD")
     start_time: float | None = None
+    has_unknown_model_cost: bool | None = None
     model_usage: dict[str, ModelUsage] | None = None
 
     @property
     def time(self) -> float:
         return self.timestamp.timestamp() if self.timestamp else 0
 
+    @property
+    def text(self) -> str:
+        content = self.message.content if self.message else ""
+        return content if isinstance(content, str) else "".join(block.text or "" for block in content)
+
+    @property
+    def is_prompt(self) -> bool:
+        """Typed by the user, unlike a tool's result, a command's output or a notice."""
+        typed = self.type == "user" and not (self.is_meta or self.is_compact_summary)
+        return typed and self.text[:1] not in ("", "<") and not self.is_interrupt
+
+    @property
+    def is_interrupt(self) -> bool:
+        return self.type == "user" and self.text.startswith("[Request interrupted by user")
+
+    @property
+    def advisor_notice(self) -> Attachment | None:
+        return self.attachment if self.attachment and self.attachment.type == "advisor_tool" else None
+
+    def model_totals(self) -> dict[str, ModelTotal]:
+        """None of them where the client made a price up."""
+        usage = {} if self.has_unknown_model_cost else self.model_usage or {}
+        return {
+            name: ModelTotal(sum(each.tokens()), each.cost_usd)
+            for name, each in usage.items()
+            if each.cost_usd
+        }
+
 
 decode = Decoder(Record).decode
 decode_advice = Decoder(Advice).decode
+
+
+def looks_like_a_reply(line: bytes) -> bool:
+    return bool(_SIGNS_OF_A_REPLY.search(line))
 
 
 def decode_leniently(line: bytes) -> Record:

@@ -1,46 +1,68 @@
 """One session with its subagents, read as evidence. Reading it again takes only what is new."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
 
-from advisor_setup.claude.transcripts.calls import ADVISOR, Calls
-from advisor_setup.claude.transcripts.locate import files_under, subagent_folder
-from advisor_setup.claude.transcripts.reader import Reader
-from advisor_setup.claude.transcripts.records import LOCAL_MODEL, READ_TYPES, ContentBlock, Record
-from advisor_setup.knowledge.catalog import load_catalog
-from advisor_setup.rules.usage.outcomes import refusal_in
-from advisor_setup.rules.usage.verdict import Event, Evidence
+from msgspec import Struct, field
 
-# What a session can hold before its first reply. Without a reply, any other line may be one in a new format.
-_PREAMBLE = READ_TYPES - {"assistant"} | {
-    "api-request-blob",
-    "api-request-route",
-    "atis-latch",
-    "file-history-snapshot",
-    "last-prompt",
-    "mode",
-    "permission-mode",
-    "queue-operation",
-    "summary",
-    "system",
-    "user",
-}
+from advisor_setup.claude.transcripts.calls import ADVISOR, Calls
+from advisor_setup.claude.transcripts.files import files_under, subagent_folder
+from advisor_setup.claude.transcripts.reader import Cursor, Reader, Replaced
+from advisor_setup.claude.transcripts.records import LOCAL_MODEL, Record
+from advisor_setup.rules.usage.outcomes import refusal_in
+from advisor_setup.rules.usage.timeline import Failure, Timeline
+from advisor_setup.rules.usage.tokens import ModelTotal
+from advisor_setup.rules.usage.verdict import Consultation, Judgement, judge
+
+LOG_VERSION = "0.0.0"
+"""On the lines that we make from a log."""
+
+# The oldest client that was seen to record its offer of an advisor.
+_RECORDS_OFFERS = (2, 1, 278)
+_ASKS = r"(?i)(?<!not )(?<!n't )(?<!never )\b(consult\w*|ask|call|use) (the|your|le) (advisor|conseiller)\b"
 _TURN_GOES_ON = (None, "tool_use")
 _LATEST_SUBAGENTS = 3
+_MAX_ERROR_LENGTH = 2000
+
+
+class _Part(Struct):
+    calls: Calls
+    cursor: Cursor = field(default_factory=Cursor)
+
+
+class Progress(Struct):
+    """All that has been read so far. Without `keeps_text`, it holds offsets, counts and names only."""
+
+    parts: dict[str, _Part] = {}
+    timeline: Timeline = field(default_factory=Timeline)
+    shapes: dict[str, bool] = {}
+    """For each shape of request, whether it declares the advisor."""
+    totals: dict[str, ModelTotal] = {}
+    version: str | None = None
+    entrypoint: str | None = None
+    provider: str | None = None
+    main: str | None = None
+    context: int = 0
+    any_line: bool = False
 
 
 class Session:
-    def __init__(self, path: Path, tail_bytes: int | None = None) -> None:
-        """With `tail_bytes`, only the end of the main transcript and its latest subagents are read."""
+    def __init__(
+        self,
+        path: Path,
+        progress: Progress | None = None,
+        *,
+        keeps_text: bool = True,
+        tail_bytes: int | None = None,
+    ) -> None:
+        """With `tail_bytes`, only the end of the main transcript and of its latest subagents is read."""
         self.path = path
-        self._main = Reader(path, tail_bytes=tail_bytes)
-        self._files = {path: (self._main, Calls())}
+        self.progress = progress or Progress()
+        self._keeps_text = keeps_text
         self._tail_bytes = tail_bytes
+        self._cut = False
         self._unlisted: list[str] = []
-        self._events: list[Event] = []
-        self._shapes: dict[str | None, bool] = {}
-        self._types: set[str] = set()
 
     @property
     def id(self) -> str:
@@ -48,70 +70,102 @@ class Session:
 
     @property
     def skipped(self) -> Counter[str]:
-        return sum(
-            (reader.skipped for reader, _ in self._files.values()), Counter(unreadable=len(self._unlisted))
-        )
+        counts = (Counter(part.cursor.skipped) for part in self.progress.parts.values())
+        return sum(counts, +Counter(unreadable=len(self._unlisted)))
 
     def read(self) -> bool:
         """Whether anything was new."""
+        try:
+            return self._read()
+        except Replaced:
+            self.progress = Progress()
+            self._read()
+            return True
+
+    def consultations(self) -> list[Consultation]:
+        found = {
+            call.id: call for part in self.progress.parts.values() for call in part.calls.consultations()
+        }
+        return sorted(found.values(), key=lambda call: call.time)
+
+    def judge(self, since: float = 0) -> Judgement:
+        progress, skipped = self.progress, self.skipped
+        parts = progress.parts.values()
+        lost = skipped["damaged"] or skipped["oversized"] or (skipped and not progress.any_line)
+        # With no reply that we can read, anything else may have been one.
+        strange = progress.timeline.replied is None and (lost or any(part.cursor.foreign for part in parts))
+        doubtful = (
+            strange
+            or skipped["unreadable"]
+            or any(each.cursor.doubtful or each.calls.doubtful for each in parts)
+        )
+        version = tuple(map(int, re.findall(r"\d{1,6}", progress.version or "")[:3]))
+        blind = self._cut or (bool(version) and version < _RECORDS_OFFERS)
+        return judge(progress.timeline, self.consultations(), since, doubtful=bool(doubtful), blind=blind)
+
+    def _read(self) -> bool:
         self._unlisted.clear()
         subagents = sorted(files_under(subagent_folder(self.path), self._unlisted), reverse=True)
+        grew = self._read_part(str(self.path), subagent=False)
         for file in subagents[: _LATEST_SUBAGENTS if self._tail_bytes else None]:
-            if (path := Path(file.path)) not in self._files:
-                self._files[path] = (
-                    Reader(path, usage_only=True, tail_bytes=self._tail_bytes),
-                    Calls(subagent=True),
-                )
-        grew = False
-        for reader, calls in self._files.values():
-            for record in reader:
-                grew = True
-                if record.type == "assistant":
-                    calls.take(record)
-                if reader is self._main:
-                    self._types.add(record.type)
-                    self._events += self._events_of(record)
+            part = self.progress.parts.get(file.path)
+            if not part or part.cursor.offset != file.size:
+                grew |= self._read_part(file.path, subagent=True)
         return grew
 
-    def evidence(self) -> Evidence:
-        files = self._files.values()
-        found = {call.id: call for _, calls in files for call in calls.consultations(load_catalog())}
-        replied = any(event.kind in ("reply", "failure") for event in self._events)
-        foreign = not self._types <= _PREAMBLE or bool(self.skipped["damaged"] or self.skipped["oversized"])
-        doubtful = (
-            any(reader.doubtful or calls.doubtful for reader, calls in files)
-            or bool(self.skipped["unreadable"])
-            or (not replied and (foreign or (bool(self.skipped) and not self._types)))
-        )
-        return Evidence(sorted(found.values(), key=lambda call: call.time), self._events, doubtful)
+    def _read_part(self, path: str, *, subagent: bool) -> bool:
+        part = self.progress.parts.setdefault(path, _Part(Calls(subagent, self._keeps_text)))
+        before = part.cursor.offset
+        for record in Reader(Path(path), part.cursor, requests=not subagent, tail_bytes=self._tail_bytes):
+            if record.type == "assistant":
+                part.calls.take(record)
+            if not subagent:
+                self._take(record)
+        self._cut |= not subagent and bool(self._tail_bytes) and part.cursor.offset > (self._tail_bytes or 0)
+        return part.cursor.offset != before
 
-    def _events_of(self, record: Record) -> Iterator[Event]:
-        time, message, attachment = record.time, record.message, record.attachment
-        blocks = message.blocks if message else []
+    def _take(self, record: Record) -> None:
+        progress, timeline, time = self.progress, self.progress.timeline, record.time
+        progress.any_line = True
         match record.type:
-            case "attachment" if attachment and attachment.type == "advisor_tool":
-                if attachment.available:
-                    yield Event(time, "offered", attachment.model or "")
+            case "api-request" if record.shape_hash in progress.shapes and (params := record.params):
+                beta = any(each.startswith(f"{ADVISOR}-tool") for each in params.betas or ())
+                who = f"{record.query_source} {params.model}"
+                timeline.request(time, who, tool=progress.shapes[record.shape_hash or ""], beta=beta)
+            case "assistant":
+                self._take_reply(record)
+            case "attachment" if notice := record.advisor_notice:
+                if notice.available:
+                    timeline.offer(time, notice.model)
+                elif notice.by_base:
+                    timeline.withdraw(time, "dropped", "outranked")
                 else:
                     # Only the user's own choice names the model that it takes away.
-                    yield Event(time, "turned-off" if attachment.model else "withdrawn")
-            case "api-request-shape" if record.shape:
+                    timeline.withdraw(time, "turned-off" if notice.model else "dropped")
+            case "api-request-shape" if record.shape and record.shape_hash:
                 kinds = (tool.type or "" for tool in record.shape.tools or ())
-                self._shapes[record.shape_hash] = any(kind.startswith(f"{ADVISOR}_") for kind in kinds)
-            case "api-request" if record.shape_hash in self._shapes:
-                who = f"{record.query_source} {record.params and record.params.model}"
-                yield Event(time, "request" if self._shapes[record.shape_hash] else "bare-request", who)
-            case "assistant" if record.is_api_error_message:
-                yield Event(time, "failure", "", record.api_error_status, refusal_in(_text(blocks)))
-            case "assistant" if message and message.model != LOCAL_MODEL:
-                yield Event(time, "reply")
-                if any(block.type == "tool_use" and block.name == ADVISOR for block in blocks):
-                    yield Event(time, "client-tool")
-                if message.stop_reason not in _TURN_GOES_ON:
-                    yield Event(time, "turn-end")
-            case "user" if _text(blocks).startswith("[Request interrupted by user"):
-                yield Event(time, "turn-end")
+                progress.shapes[record.shape_hash] = any(kind.startswith(f"{ADVISOR}_") for kind in kinds)
+            case "api-request-route":
+                progress.provider = record.provider
+            case "cost-state":
+                progress.totals = record.model_totals()
+            case "user" if record.is_interrupt:
+                timeline.interrupt(time)
+            case "user" if record.is_prompt and re.search(_ASKS, record.text):
+                timeline.asked = time
 
-
-def _text(blocks: list[ContentBlock]) -> str:
-    return "".join(block.text or "" for block in blocks)
+    def _take_reply(self, record: Record) -> None:
+        progress, message, time = self.progress, record.message, record.time
+        if record.is_api_error_message:
+            text = record.text[:_MAX_ERROR_LENGTH]
+            progress.timeline.reply(
+                time, Failure(time, record.api_error_status, refusal_in(text), text * self._keeps_text)
+            )
+        elif message and message.model != LOCAL_MODEL:
+            progress.timeline.reply(time, ends_turn=message.stop_reason not in _TURN_GOES_ON)
+            progress.main = message.model
+            progress.context = (message.usage and message.usage.context) or progress.context
+            if any(block.type == "tool_use" and block.name == ADVISOR for block in message.blocks):
+                progress.timeline.client_tool = time
+        progress.version = str(record.version) if record.version else progress.version
+        progress.entrypoint = record.entrypoint or progress.entrypoint

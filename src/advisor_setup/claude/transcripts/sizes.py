@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-from advisor_setup.claude.machine import Machine
-from advisor_setup.claude.transcripts.locate import entries, files_among, project_folders, projects_folder
+from advisor_setup.claude.transcripts.files import entries, files_among
+from advisor_setup.claude.transcripts.locate import Locator
 from advisor_setup.claude.transcripts.reader import Reader
 
 SESSIONS = 9
@@ -15,10 +15,10 @@ _MAX_LISTED = 1500
 _TAIL_BYTES = 250_000
 
 
-def typical_size(machine: Machine) -> int | None:
+def typical_size(locator: Locator) -> int | None:
     """The median prompt, in tokens, of the last reply of recent sessions: this project's if it has any."""
-    own = chain.from_iterable(map(entries, project_folders(machine)))
-    others = chain.from_iterable(entries(project.path) for project in entries(projects_folder(machine)))
+    own = chain.from_iterable(map(entries, locator.project_folders()))
+    others = chain.from_iterable(entries(project.path) for project in entries(locator.projects))
     sizes = _final_sizes(own) or _final_sizes(others)
     return sorted(sizes)[len(sizes) // 2] if sizes else None
 
@@ -30,8 +30,7 @@ def _final_sizes(found: Iterator[os.DirEntry[str]]) -> list[int]:
 
 def _final_size(path: Path) -> int:
     size = 0
-    for record in Reader(path, usage_only=True, tail_bytes=_TAIL_BYTES):
+    for record in Reader(path, tail_bytes=_TAIL_BYTES):
         if record.type == "assistant" and record.message and (usage := record.message.usage):
-            # A reply that consulted read the conversation twice, and its own counts add the two.
-            size = [usage, *usage.passes("message")][-1].tokens().prompt or size
+            size = usage.context or size
     return size

@@ -35,6 +35,8 @@ class Kind(NamedTuple):
 
 
 KINDS = {
+    # The session that we are running in.
+    "session-has-none": Kind("blocker", "change-not-applied"),
     # The client does not start.
     "bad-cli-option": Kind("blocker", "subagents-flag-myth", in_line=True),
     "bad-agents-json": Kind("blocker", "subagents-flag-myth", in_line=True),
@@ -71,6 +73,8 @@ KINDS = {
     "advisor-not-allowed": Kind("blocker", "org-allowlist", "clear", obstacle="allowlist", new_pair=True),
     "cause-not-known": Kind("blocker", "no-advising", "restart"),
     # It may work, but not as the user thinks.
+    "last-session-dropped": Kind("warning", "gateway-rejects-tool"),
+    "last-session-elsewhere": Kind("warning", "ide-desktop-sdk"),
     "launch-unclear": Kind("warning", "settings-precedence", caveat=True),
     "client-silent": Kind("warning", "client-too-old", general=True, caveat=True),
     "source-unreadable": Kind("warning", "settings-precedence", caveat=True),
@@ -85,8 +89,10 @@ KINDS = {
     "main-model-replaced": Kind("warning", "org-allowlist", general=True, obstacle="allowlist"),
     "same-model-advisor": Kind("warning", "same-model-advisor"),
     "pair-breaks-in-plan-mode": Kind("warning", "pair-refused"),
+    "monitor-broken": Kind("warning", "status-line-and-alerts"),
     "saved-advisor-stays-on": Kind("warning", "turn-off"),
     "subagents-inherit-advisor": Kind("note", "subagents-inherit-advisor"),
+    "needs-own-opt-in": Kind("note", "team-rollout"),
     "settings-migrated": Kind("note", "settings-clobbered", general=True),
     "fable-consent": Kind("note", "fable-access"),
     "catalog-outdated": Kind("note", "model-pairs"),

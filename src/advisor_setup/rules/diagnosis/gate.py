@@ -24,6 +24,22 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
         yield from _opt_ins(snapshot)
         if not is_opted_in(snapshot):
             yield from _rollout(snapshot)
+        elif (
+            (shared := snapshot.setting("advisorModel"))
+            and shared.layer.scope == "project"
+            and _is_personal(snapshot)
+        ):
+            yield finding("needs-own-opt-in", shared)
+
+
+def needs_opt_in(snapshot: Snapshot) -> bool:
+    return not snapshot.provider and any(found.blocks for found in _rollout(snapshot))
+
+
+def _is_personal(snapshot: Snapshot) -> bool:
+    """The advisor depends on an opt-in that colleagues do not get."""
+    settings = (snapshot.switch(name) for name in var.OPT_INS)
+    return needs_opt_in(snapshot) and not any(each and each.is_managed for each in settings)
 
 
 def is_opted_in(snapshot: Snapshot) -> bool:

@@ -49,7 +49,7 @@ def _expands(word: Word) -> bool:
 def _corrections(snapshot: Snapshot) -> Corrections:
     """Only faulty words change, and those that may hold a secret."""
     launch = snapshot.launch
-    edits = [Rewrite(start, end, [HIDDEN], quoted=False) for start, end in launch.private]
+    edits = [Rewrite(start, end, [HIDDEN], is_quoted=False) for start, end in launch.private]
     for word in launch.words:
         if word.origin == PASTED and word.tokens and (words := _corrected(snapshot, word)) is not None:
             edits.append(Rewrite(word.tokens[0].start, word.tokens[-1].end, words))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from advisor_setup.rules.catalog import bare
 from advisor_setup.rules.config import variables as var
@@ -14,6 +14,9 @@ from advisor_setup.rules.diagnosis.findings import KINDS, SEVERITIES, Finding, f
 from advisor_setup.rules.diagnosis.fixes import with_fix
 from advisor_setup.rules.models.allowlist import original_name
 from advisor_setup.rules.models.pairs import Pair, effective_pair
+
+if TYPE_CHECKING:
+    from advisor_setup.rules.diagnosis.sessions import Seen
 
 Attached = Literal["on", "off", "unknown"]
 
@@ -38,6 +41,13 @@ class Diagnosis(NamedTuple):
     main_model: str
     advisor_model: str | None
     findings: Sequence[Finding]
+    seen: "Seen | None" = None
+
+    @property
+    def basis(self) -> Literal["session", "client", "rules"]:
+        if self.seen and self.seen.own and (self.seen.loss or self.seen.judgement.state):
+            return "session"
+        return "rules" if self.silence else "client"
 
     @property
     def blockers(self) -> list[Finding]:
@@ -78,14 +88,21 @@ def diagnose(snapshot: Snapshot, answer: Answer | Silence = Silence.STATIC) -> D
             for found in findings
         ]
     findings = [with_fix(snapshot, found, by_rules) for found in findings] + unclear
+    silence = answer if isinstance(answer, Silence) else None
+    return concluded(Diagnosis(snapshot, "unknown", silence, pair, main, advisor, ()), findings)
+
+
+def concluded(diagnosis: Diagnosis, findings: Sequence[Finding]) -> Diagnosis:
+    """With these findings, gravest first, and the verdict that they make."""
     order = list(KINDS)
-    findings.sort(
-        key=lambda found: (SEVERITIES.index(found.severity), not found.certain, order.index(found.id))
+    findings = sorted(
+        findings,
+        key=lambda found: (SEVERITIES.index(found.severity), not found.certain, order.index(found.id)),
     )
     blocked, doubtful = any(found.blocks for found in findings), not all(found.certain for found in findings)
-    verdict: Attached = "off" if blocked else "unknown" if doubtful else "on"
-    silence = answer if isinstance(answer, Silence) else None
-    return Diagnosis(snapshot, verdict, silence, pair, main, advisor, findings)
+    return diagnosis._replace(
+        verdict="off" if blocked else "unknown" if doubtful else "on", findings=findings
+    )
 
 
 def _is_about_another_launch(snapshot: Snapshot, findings: Sequence[Finding]) -> bool:

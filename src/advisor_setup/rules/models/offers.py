@@ -16,7 +16,7 @@ from advisor_setup.rules.models.pairs import (
 )
 
 # Main model and advisor, the one to recommend first.
-_USUAL_PAIRS = (("sonnet", "opus"), ("haiku", "opus"), ("sonnet", "fable"), ("opus", "fable"))
+USUAL_PAIRS = (("sonnet", "opus"), ("haiku", "opus"), ("sonnet", "fable"), ("opus", "fable"))
 
 
 class Offers:
@@ -44,6 +44,12 @@ class Offers:
         """Fable is left out: it may bill usage credits."""
         return self.first("opus", "sonnet", "haiku")
 
+    def cheaper(self, main: Resolved) -> Resolved | None:
+        """Sonnet, if it is known to cost less."""
+        sonnet = self.first("sonnet")
+        low, high = (each and each.model and each.model.price.input for each in (sonnet, main))
+        return sonnet if low and high and low < high else None
+
     def has_opusplan(self) -> bool:
         worker = resolve(self._snapshot, "opusplan")
         return bool(self.first("opus")) and self.serves(worker) and not excluded_by(self._snapshot, worker.id)
@@ -52,10 +58,15 @@ class Offers:
         candidates = (each for family in families for each in self.spellings(family))
         return next((each for each in candidates if works(self._snapshot, main, each)), None)
 
-    def usual_pairs(self) -> dict[str, tuple[Resolved, Resolved]]:
+    def usual_pairs(self, team: tuple[str, str] | None = None) -> dict[str, tuple[Resolved, Resolved]]:
         """Those that work here, by aliases where those do and by full ids where they fail."""
         pairs: dict[str, tuple[Resolved, Resolved]] = {}
-        for main_family, family in _USUAL_PAIRS:
+        if team:
+            main, named = (resolve(self._snapshot, name) for name in team)
+            usable = self.serves(main) and self.serves(named) and not excluded_by(self._snapshot, main.id)
+            if usable and named.is_same(self._imposed() or named) and works(self._snapshot, main, named):
+                pairs["team"] = main, named
+        for main_family, family in USUAL_PAIRS:
             for main in self.spellings(main_family):
                 advisor = self._imposed() or self.advisor(main, family)
                 if advisor and advisor.model and works(self._snapshot, main, advisor):

@@ -1,12 +1,14 @@
 """List prices, and a company's own. A cost that cannot be known is None, never zero."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from copy import copy
 from functools import cache
 from typing import Any, TypeGuard
 
 from advisor_setup.rules.catalog import Catalog, Model, Price, bare, plain_id
 from advisor_setup.rules.config.snapshot import Snapshot
-from advisor_setup.rules.usage.tokens import ModelTotal, Tokens
+from advisor_setup.rules.usage.tokens import ModelTotal, Tokens, total
+from advisor_setup.rules.usage.verdict import Consultation
 
 MILLION = 1_000_000
 
@@ -71,6 +73,37 @@ class PriceList:
         speed = multipliers.get(f"fast-{model.id}") if fast or name.endswith("-fast") else 1
         return speed and usd * speed * multipliers.get(f"{region}-inference", 1)
 
+    def completed(self) -> "PriceList":
+        """For a forecast: a new model's cache rates stand to its input rate as its predecessor's do."""
+        filled = copy(self)
+        filled.catalog = copy(self.catalog)
+        filled.catalog.models = {
+            name: _completed(model, self.catalog) for name, model in self.catalog.models.items()
+        }
+        filled.model = cache(filled._model)
+        return filled
+
+    def knows(self, name: str) -> bool:
+        """False for a Claude model that a newer client might know."""
+        return bool(self.model(name)) or not self._id(name)
+
+    def priced(self, calls: Sequence[Consultation], totals: Mapping[str, ModelTotal]) -> list[Consultation]:
+        """`totals` are the client's own for the session of these calls."""
+
+        @cache
+        def implied(name: str) -> Price:
+            tokens = total(each.tokens for each in calls if each.model == name and each.tokens)
+            return implied_price(totals.get(name), tokens) or Price()
+
+        def cost(name: str, tokens: Tokens, region: str | None) -> float | None:
+            usd = self.usd(name, tokens, region)
+            return charge(implied(name), tokens) if usd is None else usd
+
+        return [
+            call._replace(usd=cost(call.model or "", call.tokens, call.region)) if call.tokens else call
+            for call in calls
+        ]
+
     def _model(self, name: str) -> Model | None:
         known, contract = self.catalog.models.get(self._id(name)), self._contract(name)
         return (
@@ -107,6 +140,22 @@ def implied_price(counted: ModelTotal | None, tokens: Tokens) -> Price | None:
 
 def example_tokens(catalog: Catalog) -> Tokens:
     return Tokens(catalog.consultation["input"], catalog.consultation["output"])
+
+
+def _completed(model: Model, catalog: Catalog) -> Model:
+    known = [
+        each.price
+        for each in catalog.models.values()
+        if each.family == model.family and each.ranks and all(each.price)
+    ]
+    shape = known[-1] if known else _USUAL
+
+    def filled(price: Price) -> Price:
+        guess = _times(shape, price.input / shape.input) if price.input and shape.input else price
+        return Price(*(usual if rate is None else rate for rate, usual in zip(price, guess, strict=True)))
+
+    tier = model.long_prompt
+    return model._replace(price=filled(model.price), long_prompt=tier and (tier[0], filled(tier[1])))
 
 
 def _times(price: Price, factor: float) -> Price:

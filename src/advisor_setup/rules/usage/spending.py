@@ -1,22 +1,24 @@
 """Adds up a history, counting each reply and each consultation once however many files repeat it."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
-from advisor_setup.rules.usage.tokens import Tokens, total
+from advisor_setup.rules.usage.tokens import ModelTotal, Tokens, total
 from advisor_setup.rules.usage.verdict import Consultation
 
 # Every time zone's midnight falls on a quarter of an hour.
 _QUARTER_HOUR = 900
 
-Charge = tuple[str, float, str, int, float | None, str | None]
-"""Id, time, model, tokens, USD, and the session that a fork copied it from.
+Tariff = tuple[str, str | None, bool, int]
+"""What sets a pass's rates: its model, region and fast mode, and the highest tier that its prompt passes."""
+Charge = tuple[str, float, str | None, bool, Sequence[tuple[Tariff, tuple[int, ...]]]]
+"""A reply's id, time, the session that a fork copied it from, whether its usage is final, and its passes.
 
-A plain tuple, since a history has hundreds of thousands and they travel between processes.
+Plain tuples, since a history has hundreds of thousands and they travel between processes.
 """
 
 
@@ -26,6 +28,7 @@ class ClientTotal(NamedTuple):
     started: float
     usd: float
     tokens: int
+    models: Mapping[str, ModelTotal]
 
 
 class Bill(NamedTuple):
@@ -38,6 +41,9 @@ class Bill(NamedTuple):
     copied: dict[str, str]
     """For each consultation that a fork copied, the session that made it."""
     client_total: ClientTotal | None = None
+    prompts: Sequence[tuple[str, float]] = ()
+    offered: str | None = None
+    title: str | None = None
 
 
 class Place(NamedTuple):
@@ -45,107 +51,89 @@ class Place(NamedTuple):
     session: str
     day: str
     model: str
+    window: int
+    """How many of the ledger's marks came before it."""
 
 
-@dataclass
-class Spend:
-    main_usd: float = 0
-    main_tokens: int = 0
-    unpriced_replies: int = 0
-    consultations: list[Consultation] = field(default_factory=list)
+class Bucket(NamedTuple):
+    """Passes of main models that share a place and their rates."""
 
-    @property
-    def advisor_usd(self) -> float:
-        return sum(each.usd or 0 for each in self.consultations)
+    place: Place
+    tariff: Tariff
+    tokens: Tokens
+    passes: int
 
-    @property
-    def advisor_tokens(self) -> Tokens:
-        return total(each.tokens for each in self.consultations if each.tokens)
 
-    @property
-    def unpriced_calls(self) -> int:
-        return sum(each.unpriced for each in self.consultations)
+class About:
+    """One session, besides its cost."""
 
-    @property
-    def outcomes(self) -> Counter[str]:
-        return Counter(each.outcome for each in self.consultations)
+    __slots__ = ("client_total", "offered", "prompts", "started", "title")
 
-    def by_subagents(self) -> "Spend":
-        return Spend(consultations=[each for each in self.consultations if each.subagent])
-
-    def add(self, other: "Spend") -> None:
-        self.main_usd += other.main_usd
-        self.main_tokens += other.main_tokens
-        self.unpriced_replies += other.unpriced_replies
-        self.consultations += other.consultations
+    def __init__(self) -> None:
+        self.started = float("inf")
+        self.prompts = 0
+        self.offered: str | None = None
+        self.title: str | None = None
+        self.client_total: ClientTotal | None = None
 
 
 class Ledger:
-    def __init__(self, sessions: Collection[str], since: float = 0) -> None:
+    def __init__(self, sessions: Collection[str], since: float = 0, marks: Sequence[float] = ()) -> None:
         """A fork's copies count for the session that made them, if it is one of `sessions`."""
+        self.buckets: list[Bucket] = []
+        self.unfinished: list[Place] = []
+        """Each reply that never got its final usage."""
+        self.about: defaultdict[str, About] = defaultdict(About)
+        self.since, self.marks = since, sorted(marks)
         self._sessions = sessions
-        self._since = since
         self._seen: set[str] = set()
-        self._main: defaultdict[tuple[str, str, str, str], Spend] = defaultdict(Spend)
         self._calls: dict[str, tuple[Place, Consultation]] = {}
-        self._client_totals: dict[str, ClientTotal] = {}
-
-    def enter(self, bill: Bill) -> None:
-        for key, time, model, tokens, usd, origin in bill.replies:
-            if key in self._seen or time < self._since:
-                continue
-            self._seen.add(key)
-            session = origin if origin and origin in self._sessions else bill.session
-            spend = self._main[bill.project, session, _day(time // _QUARTER_HOUR), model]
-            spend.main_tokens += tokens
-            if usd is None:
-                spend.unpriced_replies += 1
-            else:
-                spend.main_usd += usd
-        for call in bill.consultations:
-            known = self._calls.get(call.id)
-            if call.time >= self._since and (not known or _completeness(call) > _completeness(known[1])):
-                origin = bill.copied.get(call.id)
-                session = origin if origin and origin in self._sessions else bill.session
-                place = Place(bill.project, session, _day(call.time // _QUARTER_HOUR), call.model or "")
-                self._calls[call.id] = place, call
-        if bill.client_total and bill.client_total.started >= self._since:
-            self._client_totals[bill.session] = bill.client_total
 
     @property
     def calls(self) -> Iterable[tuple[Place, Consultation]]:
         return self._calls.values()
 
-    def by(self, key: Callable[[Place], str]) -> dict[str, Spend]:
-        groups: defaultdict[str, Spend] = defaultdict(Spend)
-        for fields, spend in self._main.items():
-            groups[key(Place(*fields))].add(spend)
-        for place, call in self.calls:
-            groups[key(place)].consultations.append(call)
-        return dict(groups)
+    def enter(self, bill: Bill) -> None:
+        self._enter_replies(bill)
+        for call in bill.consultations:
+            known = self._calls.get(call.id)
+            if call.time >= self.since and (not known or _completeness(call) > _completeness(known[1])):
+                when = _day(call.time // _QUARTER_HOUR), bisect(self.marks, call.time)
+                self._calls[call.id] = (
+                    self._place(bill, bill.copied.get(call.id), when, call.model or ""),
+                    call,
+                )
+        about = self.about[bill.session]
+        prompts = {key for key, time in bill.prompts if time >= self.since} - self._seen
+        self._seen |= prompts
+        about.prompts += len(prompts)
+        about.offered, about.title = bill.offered or about.offered, bill.title or about.title
+        if bill.client_total and bill.client_total.started >= self.since:
+            about.client_total = bill.client_total
 
-    def total(self) -> Spend:
-        return self.by(lambda _: "").get("", Spend())
-
-    def unattributed_usd(self) -> float:
-        """What the client counted and no line holds. It is a floor: forks share one running total."""
-        families: defaultdict[float, list[str]] = defaultdict(list)
-        for session, counted in self._client_totals.items():
-            families[counted.started].append(session)
-        sessions = self.by(lambda place: place.session)
-        missing = 0.0
-        for members in families.values():
-            counted = max(self._client_totals[session] for session in members)
-            lines = Spend()
-            for session in members:
-                lines.add(sessions.get(session, Spend()))
-            # A gap in dollars alone is a difference of price lists, and an unpriced line is still a line.
-            priced = not lines.unpriced_replies and not any(
-                c.unpriced and c.tokens for c in lines.consultations
+    def _enter_replies(self, bill: Bill) -> None:
+        seen, since, marks = self._seen, self.since, self.marks
+        groups = defaultdict(list)
+        about = self.about[bill.session]
+        for key, time, origin, final, passes in bill.replies:
+            if key in seen or time < since:
+                continue
+            seen.add(key)
+            if time < about.started:
+                about.started = time
+            when = _day(time // _QUARTER_HOUR), bisect(marks, time)
+            for tariff, tokens in passes:
+                groups[origin, when, tariff].append(tokens)
+            if not final:
+                self.unfinished.append(self._place(bill, origin, when, passes[0][0][0]))
+        for (origin, when, tariff), counts in groups.items():
+            self.buckets.append(
+                Bucket(self._place(bill, origin, when, tariff[0]), tariff, total(counts), len(counts))
             )
-            if priced and counted.tokens > lines.main_tokens + sum(lines.advisor_tokens):
-                missing += max(0, counted.usd - lines.main_usd - lines.advisor_usd)
-        return missing
+
+    def _place(self, bill: Bill, origin: str | None, when: tuple[str, int], model: str) -> Place:
+        session = origin if origin and origin in self._sessions else bill.session
+        return Place(bill.project, session, when[0], model, when[1])
 
 
 def _completeness(call: Consultation) -> tuple[bool, bool]:

@@ -1,11 +1,11 @@
 """Was the advisor consulted? The verdict on what a session's transcripts hold."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from collections.abc import Sequence
 from typing import Literal, NamedTuple, get_args
 
-from advisor_setup.rules.usage.outcomes import ANSWERED, Outcome, Refusal
+from advisor_setup.rules.usage.outcomes import ANSWERED, Outcome
+from advisor_setup.rules.usage.timeline import DropCause, Failure, State, Timeline
 from advisor_setup.rules.usage.tokens import Tokens
 
 Verdict = Literal[
@@ -22,9 +22,12 @@ Verdict = Literal[
     "stopped",
 ]
 """Strongest first: a verdict is the first that holds."""
-History = Literal["none", "quiet", "reviewed", "repeated-error", "dropped", "request-failed", "client-tool"]
+History = Literal[
+    "none", "quiet", "ignored", "reviewed", "repeated-error", "dropped", "request-failed", "client-tool"
+]
 Ending = Literal["done", "cap", "turns", "timeout", "failed"]
 """Of a run that we started."""
+Loss = Literal["route", "pair", "outranked", "client-tool", "unknown"]
 Remark = Literal["cut-short", "encrypted", "empty"]
 
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
@@ -44,39 +47,13 @@ class Consultation(NamedTuple):
     advice: str = ""
     tokens: Tokens | None = None
     usd: float | None = None
+    region: str | None = None
+    main: str | None = None
+    """The model that asked."""
 
     @property
     def unpriced(self) -> bool:
         return self.usd is None and (self.outcome in ANSWERED or self.tokens is not None)
-
-
-class Event(NamedTuple):
-    """A step of the main conversation that bears on the advisor."""
-
-    time: float
-    kind: Literal[
-        "offered",
-        "withdrawn",
-        "turned-off",
-        "request",
-        "bare-request",
-        "reply",
-        "failure",
-        "client-tool",
-        "turn-end",
-    ]
-    """A `request` declares the advisor tool, perhaps dormant; a `bare-request` does not."""
-    subject: str = ""
-    """The advisor that is offered, or who made a request."""
-    status: int | None = None
-    refusal: Refusal | None = None
-
-
-class Evidence(NamedTuple):
-    consultations: Sequence[Consultation] = ()
-    events: Sequence[Event] = ()
-    doubtful: bool = False
-    """Something that could not be read may have been a consultation."""
 
 
 class Judgement(NamedTuple):
@@ -86,68 +63,77 @@ class Judgement(NamedTuple):
     """Of the last thing that happened."""
     advisor: str | None = None
     """The model that the client last offered."""
-    drop: Event | None = None
-    failure: Event | None = None
-    client_tool: Event | None = None
-    turned_off: bool = False
+    state: State | None = None
+    """Of the advisor at the end, or None where the record cannot show it."""
+    dropped: float | None = None
+    drop_cause: DropCause | None = None
+    failure: Failure | None = None
+    client_tool: float | None = None
+    ignored: bool = False
+    """A prompt asked for a consultation, and the turn ended without one."""
     turn_ended: bool = False
+    blind: bool = False
+    """This kind of record never says whether an advisor was attached."""
+    doubtful: bool = False
+
+    @property
+    def loss(self) -> Loss | None:
+        """Why the session lost its advisor, if it did."""
+        if self.failure and (refusal := self.failure.refusal):
+            return "pair" if refusal == "pair" else "route"
+        if self.dropped is not None:
+            return self.drop_cause or "unknown"
+        return "client-tool" if self.client_tool and not self.consultations else None
 
 
-def judge(evidence: Evidence, since: float = 0) -> Judgement:
-    """Events before `since` still say whether the advisor is attached, but count for nothing else."""
-    calls = [each for each in evidence.consultations if each.time + (each.wait or 0) >= since]
-    steps = [(event, state) for event, state in _states(evidence.events) if event.time >= since]
-    replies = [(event, state) for event, state in steps if event.kind in ("reply", "failure")]
-    last, final = steps[-1] if steps else (None, None)
-    dropped = [event for event, _ in takewhile(lambda step: step[1] == "dropped", reversed(steps))]
-    drop = dropped[-1] if dropped else None
-    failure = replies[-1][0] if replies and replies[-1][0].kind == "failure" else None
+def judge(
+    timeline: Timeline,
+    consultations: Sequence[Consultation] = (),
+    since: float = 0,
+    *,
+    doubtful: bool = False,
+    blind: bool = False,
+) -> Judgement:
+    """What happened before `since` still says whether the advisor is attached, but counts for nothing else.
+
+    `doubtful`: something that could not be read may have been a consultation.
+    """
+
+    def news(time: float | None) -> float | None:
+        return time if time is not None and time >= since else None
+
+    calls = [each for each in consultations if each.time + (each.wait or 0) >= since]
+    replied, active = news(timeline.replied) is not None, news(timeline.last) is not None
+    dropped = max(timeline.changed, since) if timeline.state == "dropped" and active else None
+    failure = timeline.failure if replied else None
+    blind = blind and timeline.state == "absent"
     holds: dict[Verdict, bool] = {
         **{each.outcome: True for each in calls},
         "request-failed": failure is not None,
-        "dropped": drop is not None,
-        "not-called": any(state == "attached" for _, state in replies),
-        "not-attached": bool(replies),
+        "dropped": dropped is not None,
+        "not-called": news(timeline.replied_attached) is not None,
+        "not-attached": replied,
         "no-session": True,
     }
     # A missing call or result proves nothing where something could not be read.
-    if evidence.doubtful or "unknown" in holds:
+    if doubtful or "unknown" in holds:
         holds |= {"unknown": True, "no-result": False}
-    offers = [event.subject for event in evidence.events if event.kind == "offered"]
+    verdict = next(filter(holds.get, VERDICTS))
     return Judgement(
-        verdict=next(filter(holds.get, VERDICTS)),
+        verdict="unknown" if blind and verdict == "not-attached" else verdict,
         consultations=calls,
-        time=max([last.time if last else 0, *(each.time for each in calls)]),
-        advisor=offers[-1] if offers else None,
-        drop=drop,
+        time=max([news(timeline.last) or 0, *(each.time for each in calls)]),
+        advisor=timeline.advisor,
+        state=None if blind or (timeline.state == "absent" and (doubtful or not replied)) else timeline.state,
+        dropped=dropped,
+        drop_cause=timeline.drop_cause if dropped is not None else None,
         failure=failure,
-        client_tool=next((event for event, _ in reversed(steps) if event.kind == "client-tool"), None),
-        turned_off=final == "turned-off",
-        turn_ended=last is not None and last.kind in ("turn-end", "failure"),
+        client_tool=news(timeline.client_tool),
+        ignored=verdict == "not-called" and timeline.turn_ended and news(timeline.asked) is not None,
+        turn_ended=active and timeline.turn_ended,
+        blind=blind,
+        doubtful=doubtful,
     )
-
-
-def _states(events: Sequence[Event]) -> Iterator[tuple[Event, str]]:
-    """Each event, with the advisor's state after it: `absent`, `attached`, `dropped` or `turned-off`."""
-    state, offered = "absent", False
-    unanswered: set[str] = set()
-    for event in events:
-        match event.kind:
-            case "offered":
-                state, offered = "attached", True
-            case "withdrawn":
-                state, offered = "dropped", False
-            case "turned-off":
-                state, offered = "turned-off", False
-            case "request" if offered:
-                state = "attached"
-                unanswered.add(event.subject)
-            # The silent retry: the same request again, with no reply between them and without the tool.
-            case "bare-request" if offered and event.subject in unanswered:
-                state = "dropped"
-            case "reply" | "failure" | "turn-end":
-                unanswered.clear()
-        yield event, state
 
 
 class Pattern(NamedTuple):
@@ -171,12 +157,13 @@ def recent_pattern(judgements: Sequence[Judgement]) -> Pattern:
     ]
     carried = max((each.time for each in judgements if each.verdict == "not-called"), default=0)
     for each in judgements:
-        rejected = each.failure if each.failure and each.failure.status in REFUSAL_STATUSES else None
-        refusals: dict[History, Event | None] = {"dropped": each.drop, "request-failed": rejected}
+        rejected = each.failure.time if each.failure and each.failure.status in REFUSAL_STATUSES else None
+        refusals: dict[History, float | None] = {"dropped": each.dropped, "request-failed": rejected}
         # A later session that kept its advisor shows that a refusal is over.
         signs += [
-            Pattern(name, event.time) for name, event in refusals.items() if event and event.time >= carried
+            Pattern(name, time) for name, time in refusals.items() if time is not None and time >= carried
         ]
-        signs += [Pattern("client-tool", each.client_tool.time)] if each.client_tool else []
+        signs += [Pattern("client-tool", each.client_tool)] if each.client_tool else []
+        signs += [Pattern("ignored", each.time)] if each.ignored and not each.client_tool else []
     active = any(each.verdict != "no-session" for each in judgements)
     return max(signs, key=lambda sign: sign.time, default=Pattern("quiet" if active else "none"))

@@ -1,0 +1,1 @@
+"""The status line, the alerts and the budget."""

@@ -1,0 +1,41 @@
+"""The team's folder that the environment or managed policy names."""
+
+import os
+from pathlib import Path
+
+from advisor_setup.claude.machine import Machine
+from advisor_setup.errors import Error, Problem
+
+VARIABLE = "ADVISOR_SETUP_FLOWS"
+
+
+def team_folder(machine: Machine) -> Path | None:
+    # Most machines have neither, and reading settings would double the time of a lookup.
+    if VARIABLE not in machine.env and not _may_have_policy(machine):
+        return None
+    from advisor_setup.claude.config.settings import take_snapshot
+
+    snapshot = take_snapshot(machine)
+    # In a session, a project's `env` is in our own environment too.
+    suspect = [each.value for each in snapshot.variables(VARIABLE) if snapshot.distrusts(each.layer)]
+    named = (each for each in snapshot.variables(VARIABLE) if each.is_managed or each.layer.scope == "shell")
+    values = [each.value for each in named if each.is_managed or each.value not in suspect]
+    if not values or not values[-1]:
+        return None
+    folder = machine.home / values[-1][2:] if values[-1].startswith(("~/", "~\\")) else Path(values[-1])
+    # A relative path would lead into whatever project we are run in.
+    if not (folder.is_absolute() and os.path.isdir(folder)):
+        raise Problem(Error.TEAM_FOLDER, path=values[-1])
+    return folder
+
+
+def _may_have_policy(machine: Machine) -> bool:
+    if machine.platform == "windows" or "CLAUDE_CONFIG_DIR" in machine.env:
+        return True
+    preferences = machine.system_root / "Library/Managed Preferences"
+    return any(
+        map(
+            os.path.exists,
+            [machine.policy_folder, preferences, machine.home / ".claude/remote-settings.json"],
+        )
+    )
