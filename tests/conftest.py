@@ -52,6 +52,11 @@ def old_client_binary():
 
 
 @pytest.fixture
+def real_component():
+    return component
+
+
+@pytest.fixture
 def real_world(world, standin, client_binary):
     """A world whose `claude` is the real client, routed to the stand-in."""
     world.real_client(client_binary, standin)

@@ -1,5 +1,6 @@
 import os
 import runpy
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -115,7 +116,7 @@ def test_unknown_models_are_unpriced_and_never_free(world):
 
 def test_a_long_list_is_cut_unless_all_is_asked_for(world):
     append(world, *(line for day in range(9) for line in reply(day, at=NOON - day * DAY)))
-    assert [world.run("cost", *options).text.count("2026-12-") for options in ([], ["--all"])] == [7, 9]
+    assert [world.run("cost", *options).text.count("2026-12-") for options in ([], ["--all"])] == [5, 9]
 
 
 def test_no_history(world):
@@ -160,7 +161,7 @@ def test_compare_counts_failures_retries_and_subagents(world):
     [
         ("--since last-week", 2, "expected a date"),
         ("--since 99999999999d", 2, "expected a date"),
-        ("--calls 2", 2, "`advisor-setup cost estimate` only"),
+        ("--calls 2", 2, "`advisor-setup cost forecast`"),
         ("estimate --calls 1.5", 2, "expected a whole number"),
         ("estimate --model gpt-5", 3, "price of `gpt-5` is not known"),
         ("compare --pair session", 2, "both sides"),
@@ -173,3 +174,24 @@ def test_bad_input(world, options, code, message):
     run = world.run("cost", *options.split())
     assert run.code == code
     assert message in run.text
+
+
+def test_a_worker_that_is_killed_gives_a_true_message(world, monkeypatch):
+    append(world, *reply("a"))
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    monkeypatch.setattr(history, "PARALLEL_BYTES", 0)
+    monkeypatch.setattr(history, "_serve_parent", partial(os._exit, 1))
+    assert cost(world)["error"]["id"] == "worker-died"
+
+
+def test_passes_are_priced_one_by_one(world):
+    hour = {
+        "type": "message",
+        "cache_creation_input_tokens": 10_000,
+        "cache_creation": {"ephemeral_1h_input_tokens": 10_000},
+    }
+    usage = {**hour, "input_tokens": 0, "output_tokens": 0, "cache_creation_input_tokens": 20_000}
+    append(world, *consultation("a", **usage, iterations=[hour, advisor_pass(), hour]))
+    assert cost(world)["main"] == {"cost_usd": 0.08, "unpriced": 0}
+    append(world, *reply("b", stop=None))
+    assert "at least" in world.run("cost").text

@@ -9,6 +9,7 @@ from write_schemas import schemas
 from advisor_setup.actions.setup import advise
 from advisor_setup.knowledge import library
 from support.standin import error
+from support.world import MANAGED, PROJECT
 
 DOCS = Path(__file__).parents[2] / "docs"
 END = '[nodes.done]\ntype = "end"\nquiet = true\n'
@@ -172,3 +173,60 @@ def test_our_own_bug_is_not_blamed_on_a_teams_flows(world, monkeypatch):
     monkeypatch.setattr(advise, "inspect", lambda context, work: {}["ours"])
     with pytest.raises(KeyError):
         world.setup("--flows", DOCS / "team-example")
+
+
+def test_who_can_name_a_teams_folder(world):
+    folder = world.write("team/en/pages/corp-help.md", "# Company help\n\nAsk us.\n").parents[2]
+    setting = {"env": {"ADVISOR_SETUP_FLOWS": str(folder)}}
+
+    def is_used():
+        return "corp-help" in world.run("docs", "--json").out
+
+    world.write(PROJECT, setting)
+    world.env |= setting["env"]  # As a session in that project would pass it on.
+    assert not is_used()
+    world.write(PROJECT, {})
+    assert is_used()
+    world.env["ADVISOR_SETUP_FLOWS"] = "team"
+    assert world.run("docs", "--json").json["error"]["id"] == "team-folder"
+    world.write(MANAGED, setting)
+    assert is_used()
+
+
+def test_a_teams_pair_comes_first_if_it_works(world):
+    path = world.write("team/pair.json", {"model": "haiku", "advisorModel": "claude-opus-5-5"})
+    command = world.setup("--json", "--flows", path.parent).json["command"]["text"]
+    assert command == "claude --model haiku --advisor claude-opus-5-5"
+    world.write("team/pair.json", {"model": "opus", "advisorModel": "haiku"})
+    assert "does not work on this machine" in world.setup("--flows", path.parent).text
+    world.write("team/pair.json", {"advisor": "opus"})
+    assert world.run("flows", "check", "--json", path.parent).json["error"]["id"] == "bad-pair"
+
+
+PAIR_NODE = '[nodes.pair]\ntype = "ask"\nchoices_from = "pairs"\nnext = "scope"\n'
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "flaws"),
+    [
+        ("pages/help.md", "# Help", ["unread"]),
+        ("flows/setup.toml", "", ["unread"]),
+        ("en/flow-setup.toml", "", ["unread"]),
+        ("en/strings/flow-stup.toml", "", ["unknown-area"]),
+        ("README.md", "# Ours", []),
+        ("setup.toml", PAIR_NODE + 'default = "haiku-opus"', []),
+        ("setup.toml", PAIR_NODE + 'default = "haiku+opus"', ["unknown-choice"]),
+        ("setup.toml", PAIR_NODE + 'default = "haiku-opus"\ndetected = "first-pair"', ["idle-default"]),
+    ],
+)
+def test_misplaced_files_and_useless_defaults(world, name, text, flaws):
+    world.write(f"team/{name}", text)
+    assert [
+        each["id"] for each in world.run("flows", "check", "--json", world.root / "team").json["problems"]
+    ] == flaws
+
+
+def test_a_built_in_flow_is_a_sound_start(world):
+    world.write("team/setup.toml", world.run("flows", "show", "setup").out)
+    world.write("team/en/strings/flow-setup.toml", world.run("flows", "show", "flow-setup").out)
+    assert world.run("flows", "check", world.root / "team").code == 0

@@ -11,7 +11,7 @@ from advisor_setup.rules.gateway.probe import RouteVerdict
 from support import upstream
 from support.standin import Reply, error, message
 from support.upstream import api, consultation, page, when_live, with_tool
-from support.world import KEY, USER
+from support.world import KEY, PROJECT, USER
 
 LIVE = ("gateway", "--yes", "--live", "--model", "claude-sonnet-5-5", "--advisor", "claude-opus-5-5")
 STREAM = (("content-type", "text/event-stream"),)
@@ -209,3 +209,32 @@ def test_a_bad_timeout(world, seconds):
     run = world.run("gateway", "--timeout", seconds)
     assert run.code == 2
     assert "number of seconds" in run.text
+
+
+@pytest.mark.posix
+def test_a_key_helper_runs_only_after_a_yes_and_only_if_trusted(world, standin):
+    world.env["ANTHROPIC_API_KEY"] = ""
+    helper = {"apiKeyHelper": f": > {world.root}/ran; echo hunter2-$PART", "env": {"PART": "key"}}
+    world.write(PROJECT, helper)
+    assert world.run("gateway", "--json", "--yes").json["reason"] == "no-credential"
+    world.write(USER, helper)
+    assert "your key helper (~/.claude/settings.json:2)" in world.run("gateway").text
+    assert not (world.root / "ran").exists()
+    standin.answer = lambda request: error(401, f"bad key {request.headers['x-api-key']}")
+    assert "hunter2" not in world.run("gateway", "--yes").text
+    assert standin.messages[0].headers["authorization"] == "Bearer hunter2-key"
+
+
+def test_the_gateways_own_names_are_sent(world, standin):
+    names = {"claude-sonnet-5-5": "claude-corp-main", "claude-opus-5-6": "claude-corp-big"}
+    world.write(USER, {"modelOverrides": names})
+    world.run(*LIVE[:-1], "opus")
+    assert (standin.messages[-1].body["model"], standin.messages[-1].live_advisor) == tuple(names.values())
+
+
+def test_live_proves_a_route_that_runs_the_advisor_itself(world, standin):
+    standin.answer = lambda request: (
+        api(request) if request.body.get("stream") else ROUTES["emulates"](request)
+    )
+    assert world.run("gateway", "--yes", "--json").json["verdict"] == "emulates"
+    assert world.run(*LIVE, "--json").json["verdict"] == "passes"

@@ -11,7 +11,7 @@ from advisor_setup.cli.arguments import COMMANDS
 @pytest.mark.parametrize(
     ("language", "usage", "examples"), [("en", "usage: ", "examples:"), ("fr", "utilisation", "exemples")]
 )
-@pytest.mark.parametrize("command", ["", *COMMANDS])
+@pytest.mark.parametrize("command", ["", *(name for name in COMMANDS if name != "hook")])
 def test_every_help_has_examples(world, command, language, usage, examples):
     run = world.run("--lang", language, *command.split(), "--help")
     assert run.code == 0

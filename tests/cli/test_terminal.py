@@ -31,18 +31,19 @@ def test_back_then_save_with_a_diff(world):
     with start(world) as terminal:
         terminal.answer("[1/5]")
         terminal.answer("[2/5]", DOWN * 3 + ENTER)
-        terminal.wait_for("Claude? Back")
-        terminal.answer("Hard at every step", DOWN * 2 + ENTER)
-        terminal.answer("[5/5]", DOWN * 2 + ENTER)
+        terminal.wait_for("> Long, with")
+        assert terminal.text.count("What is the task like?") == 1 and "Claude? Back" not in terminal.text
+        terminal.child.send(DOWN * 2 + ENTER)
+        terminal.answer("[2/2]", DOWN * 2 + ENTER)
         terminal.wait_for('model = "opusplan"')
-        terminal.answer("y) Yes", "y" + ENTER)
+        terminal.answer("> No", "y" + ENTER)
         terminal.wait_for("What next?")
     assert world.read(USER) == {"model": "opusplan"}
 
 
 def test_enter_alone_never_agrees_to_a_write(world):
     with start(world, "--answer", "task=all-hard", "--answer", "scope=user") as terminal:
-        terminal.answer("y) Yes")
+        terminal.answer("> No")
         assert terminal.finish() == 0
         assert "Nothing was saved" in terminal.text
     assert not (world.root / USER).exists()
@@ -80,9 +81,28 @@ def test_a_dumb_terminal_gets_numbers_and_no_escapes(world):
     with start(world, TERM="dumb", columns=60) as terminal:
         terminal.answer("5.  Hard at every step", "9" + ENTER)
         terminal.answer("from 1 to 5", "2" + ENTER)
+        terminal.answer("[2/2] Start on the cheaper", "y" + ENTER)
+        terminal.wait_for("Start Claude Code with")
         terminal.answer("3.  Finish", "3" + ENTER)
         assert terminal.finish() == 0
         assert b"\x1b" not in terminal.raw
         assert (
             max(len(line) for line in terminal.raw.decode().splitlines() if "/bin/claude" not in line) <= 60
         )
+
+
+@pytest.mark.parametrize("term", ["xterm-256color", "dumb"])
+@pytest.mark.parametrize(("key", "saved"), [("y", True), ("o", True), ("n", False), (ESCAPE, False)])
+def test_letters_and_escape_in_french(world, term, key, saved):
+    with start(world, "--lang=fr", "--answer=task=all-hard", "--answer=scope=user", TERM=term) as terminal:
+        terminal.answer("Non", key + ENTER * (key != ESCAPE or term == "dumb"))
+        terminal.wait_for("Et ensuite" if saved else "Rien n'a")
+    assert (world.root / USER).exists() == saved
+
+
+def test_escape_goes_back_from_a_list_and_stops_at_the_first(world):
+    with start(world) as terminal:
+        terminal.answer("[1/5]")
+        terminal.answer("[2/5]", ESCAPE)
+        terminal.answer("> Long, with", ESCAPE)
+        assert terminal.finish() == 130

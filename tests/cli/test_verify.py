@@ -137,7 +137,7 @@ def test_damage_elsewhere_loses_nothing(world, data, skipped):
         [b"Not a transcript"],
         [CLEAN.decode().encode("utf-16")],
         [{"kind": "turn", "body": "hi"}],
-        [offer(), entry("model-turn", body="hi")],
+        [offer(), entry("model-turn", body="hi", usage={"output_tokens": 5})],
         [offer(), *reply("a"), entry("assistant", parts=[])],
         [offer(), *reply("a"), entry("assistant", message={"content": {"parts": []}})],
         [offer(), *reply("a", [{"type": "advisor_exchange"}])],

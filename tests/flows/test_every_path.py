@@ -33,7 +33,8 @@ OUTSIDE = {
     "launch": ("launched", ["yes"]),
     "launch-with-prompt": ("launched", ["no", "yes"]),
     "copy": ("copied", ["yes"]),
-    "read-history": ("history", ["none", "dropped", "request-failed", "repeated-error"]),
+    "read-history": ("history", ["none", "dropped", "request-failed", "repeated-error", "ignored"]),
+    "recall-gateway": ("gateway-seen", ["none", "refused"]),
 }
 # Command, files, variables, rollout flag.
 MACHINES = [
@@ -53,6 +54,10 @@ MACHINES = [
     (["troubleshoot", "--no-input"], {USER: PAIR}, {}, True),
     (["troubleshoot", "--no-input"], {USER: {**PAIR, "advisorModel": "opsu"}}, {}, True),
     (["troubleshoot", "--no-input", "--answer=screen=pair-refused"], {USER: PAIR}, {}, True),
+    (["troubleshoot", "can I force the advisor to be called"], {}, {}, True),
+    ([], {USER: PAIR}, {}, True),
+    (["tune", "--no-input", "--answer=wish=less"], {}, {}, True),
+    (["monitor", "--no-input"], {}, {}, True),
     (["off"], {USER: PAIR}, {}, True),
     (["off"], {USER: "{,}"}, {}, True),
     (["off", "--no-input"], {USER: PAIR}, {}, True),
@@ -80,7 +85,13 @@ class Explorer:
             return self.taken[-1]
         position = self.position
         state = position.flow, position.name, *map(position.facts.get, ("approach", "saved", "plan-state"))
-        state = (*state, position.facts.get("scope") == "running", position.returns, *options)
+        state = (
+            *state,
+            *map(position.facts.get, ("status-line", "alerts")),
+            position.facts.get("scope") in ("running", "launch") and position.facts["scope"],
+            position.returns,
+            *options,
+        )
         # A flow that another hands over to is the same on every machine.
         explored = self.explored if position.flow == self.entry or position.returns else self.shared
         if state in explored:
@@ -104,7 +115,8 @@ class Explorer:
         return self.pick(["yes", "no"])
 
     def text(self, question, hint, default, **_):
-        return self.pick(["claude --model sonnet --advisor opus"])
+        budget = self.position.name == "budget"
+        return self.pick(["", "2", "lots"] if budget else ["claude --model sonnet --advisor opus"])
 
     def load(self, entry, load=Entry.load):
         name = next(name for name, each in ACTIONS.items() if each is entry)
@@ -119,7 +131,7 @@ class Explorer:
 
 
 def explore(folder, shared, language, command, files, variables, flag):
-    explorer = Explorer(command[0], shared)
+    explorer = Explorer(next(iter(command), "home"), shared)
     with (
         mock.patch.object(runner, "replay", explorer.replay),
         mock.patch.object(runner, "runnable_flows", lambda: FLOWS),

@@ -247,7 +247,7 @@ def test_back_asks_again_with_the_last_answer_and_stops_at_a_write(world):
 
 
 def test_an_unattended_run_stops_at_a_node_met_twice(world):
-    run = world.setup("--json", next="verify", how="tell", outcome="nothing")
+    run = world.setup("--json", next="verify", how="copy")
     assert (run.code, run.json["ending"]) == (1, "stopped")
 
 

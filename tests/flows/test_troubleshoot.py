@@ -140,9 +140,9 @@ def test_a_watched_consultation_does_not_replace_the_diagnosis(world):
     assert (found["verdict"], found["verification"]["verdict"]) == ("on", "reviewed")
 
 
-def test_an_earlier_no_does_not_hide_a_malformed_gateway(world):
+def test_a_malformed_gateway_needs_no_probe(world):
     world.write(USER, {**PAIR, "env": {"ANTHROPIC_BASE_URL": "gw example"}})
-    script = Script("nothing", "new-session", "no", "", "here", "no", "tell", "nothing", "all-fail", "yes")
+    script = Script("nothing", "new-session")
     run = converse(world, script, "troubleshoot")
     assert run.code == 1
     assert "The route must be repaired" in run.text

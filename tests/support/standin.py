@@ -66,6 +66,9 @@ def message(request, blocks=({"type": "text", "text": "ok"},), stop_reason="end_
             events.append(
                 {"type": "content_block_delta", "index": index, "delta": {**block, "type": "text_delta"}}
             )
+        if block["type"] == "tool_use":
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+            events.append({"type": "content_block_delta", "index": index, "delta": delta})
         events.append({"type": "content_block_stop", "index": index})
     events += [
         {"type": "message_delta", "delta": {"stop_reason": stop_reason}, "usage": usage},

@@ -1,8 +1,10 @@
 """Scripts for the stand-in: an API that knows the advisor, and the faults of a route in front of it."""
 
 import json
+from itertools import count
 
 from support.standin import Reply, error, message
+from support.transcripts import advisor_pass, call_blocks
 
 BETA = "advisor-tool-2026-03-01"
 INPUT_TAG = "tools.0: Input tag 'advisor_20260301' found using 'type' does not match any of the expected tags"
@@ -74,3 +76,31 @@ def openai_api(request):
     usage = {"input_tokens": 100, "output_tokens": 5, "total_tokens": 105}
     body = {"id": "resp_1", "object": "response", "created_at": 1, "status": "completed", "model": model}
     return Reply(200, json.dumps({**body, "output": output, "usage": usage}).encode())
+
+
+def refusing(request):
+    """A gateway that rejects the tool, which the client then silently drops."""
+    return error(400, INPUT_TAG) if request.advisor_tool else message(request)
+
+
+def working(steps, content=ADVICE):
+    """A model that takes `steps` requests over a turn, and consults in each one that lets it, for $0.24."""
+    numbers = count()
+
+    def answer(request):
+        if not request.body.get("tools"):
+            return message(request)
+        number = next(numbers)
+        last = (number + 1) % steps == 0
+        blocks = [
+            TEXT
+            if last
+            else {"type": "tool_use", "id": f"toolu_{number}", "name": "Read", "input": {"file_path": "a"}}
+        ]
+        passes = []
+        if request.live_advisor:
+            blocks[:0] = call_blocks(number, content)
+            passes = [] if "error_code" in content else [advisor_pass(model=request.live_advisor)]
+        return message(request, blocks, "end_turn" if last else "tool_use", iterations=passes)
+
+    return answer

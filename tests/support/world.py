@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import shlex
 import socket
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from advisor_setup.cli.main import main
 from support.schema import check_output
 
 KEY = "sk-ant-api03-made-up-canary"
+PAIR = {"model": "sonnet", "advisorModel": "opus"}
 USER = "home/.claude/settings.json"
 PROJECT = "project/.claude/settings.json"
 LOCAL = "project/.claude/settings.local.json"
@@ -146,6 +148,26 @@ class World:
         answers = {"task": "hard-decisions", **answers}
         given = (f"--answer={key.replace('_', '-')}={value}" for key, value in answers.items())
         return self.run("setup", *given, *options)
+
+    def shell(self, line, stdin=""):
+        done = subprocess.run(
+            ["/bin/sh", "-c", line],
+            env=self.env,
+            cwd=self.cwd,
+            input=stdin,
+            capture_output=True,
+            text=True,
+            timeout=90,
+        )
+        return Run(done.returncode, done.stdout, done.stderr)
+
+    def session(self, options="", prompt="hi"):
+        """One turn of the real client: its stream-json log."""
+        return self.shell(f"claude -p '{prompt}' --output-format stream-json --verbose {options}").out
+
+    def on_path(self):
+        """Makes `advisor-setup` a command."""
+        self.write("bin/advisor-setup", f'#!/bin/sh\nexec {shlex.join(self.argv())} "$@"\n').chmod(0o755)
 
     def argv(self, *args):
         return [sys.executable, "-c", _LAUNCHER, str(self.root / "system"), *map(str, args)]

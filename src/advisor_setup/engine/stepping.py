@@ -104,9 +104,11 @@ def progress(flow: Flow, position: Position) -> tuple[int, int]:
     cases = (case for node in flow.nodes.values() if isinstance(node, Branch) for case in node.cases)
     settled = {*flow.nodes, *(fact for case in cases for fact in case.set)} - {position.name}
     known = frozenset(each for each in position.facts.items() if each[0] in settled)
+    # A way back to an earlier node starts another path.
+    passed = {name for owner, name in position.trail if owner == position.flow} - {position.name}
     pending, reached = [(position.name, known)], set()
     while pending:
-        if (state := pending.pop()) not in reached:
+        if (state := pending.pop()) not in reached and state[0] not in passed:
             reached.add(state)
             pending += _ways_on(flow.nodes[state[0]], dict(state[1]), state[0])
     return len(behind), len({*behind, *(steps.get(name) for name, _ in reached)} - {None})

@@ -113,7 +113,7 @@ def test_an_untrusted_project_chooses_nothing(world, standin, other):
         ({"env": {"ANTHROPIC_BASE_URL": ""}}, "no-gateway"),
         ({"env": {"CLAUDE_CODE_USE_BEDROCK": "1"}}, "cloud"),
         ({"env": {"ANTHROPIC_API_KEY": ""}}, "no-credential"),
-        ({"env": {"ANTHROPIC_API_KEY": ""}, "apiKeyHelper": "false"}, "login"),
+        ({"env": {"ANTHROPIC_API_KEY": ""}, "apiKeyHelper": "false"}, "helper-failed"),
         ({"env": {"ANTHROPIC_API_KEY": "", "CLAUDE_CODE_OAUTH_TOKEN": "made-up"}}, "login"),
         ({"env": {"ANTHROPIC_API_KEY": "“made-up”"}}, "bad-header"),
         ({"env": {"ANTHROPIC_CUSTOM_HEADERS": "x team: blue"}}, "bad-header"),

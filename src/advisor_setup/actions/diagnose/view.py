@@ -24,6 +24,8 @@ from advisor_setup.rules.redaction import HIDDEN, public_url
 _SEVERITY_TONES: dict[Severity, Tone] = {"blocker": "bad", "warning": "warn", "note": "note"}
 _VERDICT_TONES: dict[Attached, Tone] = {"on": "good", "off": "bad", "unknown": "unknown"}
 _MAX_VALUE_LENGTH = 120
+# In a policy, these mean to keep the advisor off. Any other cause does so by accident.
+_PROHIBITIONS = ("advisor-disabled", "advisor-cleared", "advisor-not-allowed")
 
 
 def is_contradicted(diagnosis: Diagnosis) -> bool:
@@ -140,7 +142,7 @@ def diagnosis_data(context: Context, diagnosis: Diagnosis) -> DiagnosisData:
     return {
         "verdict": diagnosis.verdict,
         "basis": diagnosis.basis,
-        "forbidden": any(found.is_managed and not found.kind.general for found in diagnosis.blockers),
+        "forbidden": any(found.is_managed and found.id in _PROHIBITIONS for found in diagnosis.blockers),
         "tool_version": __version__,
         "time": timestamp(time.time()),
         "client_path": str(snapshot.programs[0]) if snapshot.programs else None,

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from advisor_setup.actions.base import Context, Proposal, Result
 from advisor_setup.actions.diagnose.view import place
+from advisor_setup.actions.facts import Facts
 from advisor_setup.actions.gateway.data import GatewayData
 from advisor_setup.actions.gateway.view import Target, conclusion_result
 from advisor_setup.actions.work import Step, Work
@@ -52,30 +53,31 @@ def recall(context: Context, work: Work) -> Step:
         and seen.judgement.verdict == "reviewed"
         and not seen.loss
     )
-    step = Step(
-        facts={"gateway-seen": "refused" if refused else "carried" if carried else "none", "can-probe": "yes"}
-    )
+    facts: Facts = {
+        "gateway-seen": "refused" if refused else "carried" if carried else "none",
+        "can-probe": "yes",
+    }
     try:
         _target(context, snapshot, Options())
     except NotSent as stop:
-        return step._replace(
-            blocks=[] if carried else _not_sent(stop).blocks, facts=step.facts | {"can-probe": "no"}
+        step = _step(_not_sent(stop))
+        return Step(
+            [] if carried else [Gap(), *step.blocks], step.data, step.facts | facts | {"can-probe": "no"}
         )
-    return step
+    return Step(facts=facts)
 
 
 def probe(context: Context, work: Work) -> Step | Proposal[Step]:
-    def step(result: Result[GatewayData]) -> Step:
-        return Step(
-            result.blocks,
-            {"gateway": result.data},
-            {"gateway-verdict": result.data.get("verdict", "not-probed")},
-        )
-
     outcome = propose(context, Options())
     if isinstance(outcome, Result):
-        return step(outcome)
-    return Proposal(step(outcome.preview), outcome.question, lambda: step(outcome.perform()))
+        return _step(outcome)
+    return Proposal(_step(outcome.preview), outcome.question, lambda: _step(outcome.perform()))
+
+
+def _step(result: Result[GatewayData]) -> Step:
+    return Step(
+        result.blocks, {"gateway": result.data}, {"gateway-verdict": result.data.get("verdict", "not-probed")}
+    )
 
 
 def propose(context: Context, options: Options) -> Result[GatewayData] | Proposal[Result[GatewayData]]:
@@ -109,7 +111,11 @@ def _target(context: Context, snapshot: Snapshot, options: Options, helper_key: 
         raise NotSent("login")
     if not route.headers:
         raise NotSent("no-credential")
-    main, advisor = (each._replace(id=sent_as(trusted, each)) for each in _models(trusted, options))
+    main, advisor = _models(trusted, options)
+    main, advisor = (
+        main._replace(id=sent_as(trusted, main, as_main=True)),
+        advisor._replace(id=sent_as(trusted, advisor)),
+    )
     return Target(route, source, main, advisor if options.live else None, PriceList.of(trusted))
 
 

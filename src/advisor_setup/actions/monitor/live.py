@@ -6,6 +6,7 @@ import re
 import time
 from collections.abc import Callable
 from pathlib import Path
+from zlib import crc32
 
 from msgspec import Struct, convert, field
 
@@ -93,7 +94,7 @@ class Live:
             time.sleep(_POLL_SECONDS)
             grew |= session.read()
         calls, progress = judgement.consultations, session.progress
-        tokens = sum(sum(call.tokens or ()) for call in calls)
+        tokens = crc32(repr([call.tokens for call in calls]).encode())
         basis = f"{judgement.advisor} {tokens} {progress.context // _TIER_TOKENS}"
         if (calls or judgement.advisor) and basis != kept.quote.basis:
             kept.quote, grew = self._quote(judgement, basis), True

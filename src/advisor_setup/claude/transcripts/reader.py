@@ -22,6 +22,7 @@ MAX_LINE_BYTES = 8_000_000
 
 _CHUNK_BYTES = 1 << 18
 _MARK_BYTES = 256
+_TOO_SHORT = -1
 _CLOSING_BRACE = ord("}")
 _REJECTED = (DecodeError, ValueError, RecursionError)
 _ADVISOR_BLOCK = re.compile(rb'"(?:advisor_tool_result|advisor_message|server_tool_use)"')
@@ -83,7 +84,7 @@ class Reader:
         try:
             # Not mmap: it kills the process when a file shrinks under it.
             with open(self.path, "rb") as file:
-                if cursor.offset and self._mark(file) != cursor.mark:
+                if cursor.offset and (cursor.mark == _TOO_SHORT or self._mark(file) != cursor.mark):
                     raise Replaced
                 yield from self._records(file)
                 cursor.mark = self._mark(file)
@@ -92,7 +93,8 @@ class Reader:
 
     def _mark(self, file: BinaryIO) -> int:
         start = file.seek(max(0, self.cursor.offset - _MARK_BYTES))
-        return crc32(file.read(self.cursor.offset - start))
+        data = file.read(self.cursor.offset - start)
+        return crc32(data) if len(data) == self.cursor.offset - start else _TOO_SHORT
 
     def _records(self, file: BinaryIO) -> Iterator[Record]:
         size = file.seek(0, os.SEEK_END)

@@ -23,7 +23,7 @@ class Offers:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         in_use = [effective_pair(snapshot).main, resolve(snapshot, "sonnet"), resolve(snapshot, "opus")]
-        self.renamed = [each for each in in_use if snapshot.gateway and self._is_renamed(each)]
+        self.renamed = [each for each in in_use if snapshot.gateway and self._is_renamed(each, as_main=True)]
         """Signs that the gateway serves names of its own, so that Anthropic's ids would fail."""
 
     def serves(self, model: Resolved) -> bool:
@@ -90,7 +90,7 @@ class Offers:
         setting = advisor_setting(self._snapshot)
         return resolve(self._snapshot, setting.value, setting) if setting and setting.is_managed else None
 
-    def _is_renamed(self, model: Resolved) -> bool:
+    def _is_renamed(self, model: Resolved, *, as_main: bool = False) -> bool:
         return not re.fullmatch(
-            r"claude-([a-z]+-)?\d[a-z\d-]*", sent_as(self._snapshot, model), re.IGNORECASE
+            r"claude-([a-z]+-)?\d[a-z\d-]*", sent_as(self._snapshot, model, as_main=as_main), re.IGNORECASE
         )

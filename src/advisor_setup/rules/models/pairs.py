@@ -70,9 +70,10 @@ def resolve(snapshot: Snapshot, name: str, setting: Setting | None = None) -> Re
     return Resolved(name, model_id, model, rank, setting, alias, pin, guessed=guessed)
 
 
-def sent_as(snapshot: Snapshot, model: Resolved) -> str:
-    """Its name in a request. `modelOverrides` renames what an alias or the default leads to."""
-    return snapshot.overrides.get(model.id, model.id) if model.alias and not model.pin else model.id
+def sent_as(snapshot: Snapshot, model: Resolved, *, as_main: bool = False) -> str:
+    """Its name in a request. `modelOverrides` renames any main model, but only an advisor's own alias."""
+    is_renamed = as_main or (model.alias and not model.pin)
+    return snapshot.overrides.get(model.id, model.id) if is_renamed else model.id
 
 
 def option(snapshot: Snapshot, name: str) -> Setting | None:
