@@ -82,6 +82,7 @@ def test_an_editors_own_client_and_variables(world):
         6,
     )
     assert "hunter2" not in world.run("doctor").text
+    assert world.run("troubleshoot", "--json").json["ending"] == "fix-editor"
 
 
 def test_an_advisor_named_at_launch_is_not_asked_for(world):

@@ -20,11 +20,13 @@ from advisor_setup.knowledge import library
 from advisor_setup.knowledge.flows import FlowFiles
 from advisor_setup.rules.gateway.probe import RouteVerdict
 from support.scripted import converse
+from support.transcripts import encode, project_folder, reply
 from support.world import LOCAL, MANAGED, USER, World
 
 FLOWS = FlowFiles().flows()
 PAIR = {"model": "sonnet", "advisorModel": "opus"}
 GATEWAY = {"ANTHROPIC_BASE_URL": "http://127.0.0.1:9"}
+IN_EDITOR = "home/.claude/projects/{project}/session.jsonl"
 SEEN = ["reviewed", "declined", "unavailable", "no-result", "not-called", "stopped"]
 OUTSIDE = {
     "watch": ("verdict", SEEN),
@@ -50,6 +52,12 @@ MACHINES = [
     (["troubleshoot"], {USER: PAIR, LOCAL: {"advisorModel": "", "env": {"DO_NOT_TRACK": "1"}}}, {}, True),
     (["troubleshoot", "how much does the advisor cost"], {}, {}, True),
     (["troubleshoot", "Unknown command: /advisor"], {USER: PAIR}, {}, True),
+    (
+        ["troubleshoot"],
+        {USER: PAIR, IN_EDITOR: encode([{**reply("a")[0], "entrypoint": "claude-vscode"}])},
+        {},
+        True,
+    ),
     (["troubleshoot", "--no-input"], {USER: PAIR}, {}, None),
     (["troubleshoot", "--no-input"], {USER: PAIR}, {}, True),
     (["troubleshoot", "--no-input"], {USER: {**PAIR, "advisorModel": "opsu"}}, {}, True),
@@ -143,7 +151,7 @@ def explore(folder, shared, language, command, files, variables, flag):
             world.env |= variables
             world.state(flag)
             for name, content in files.items():
-                world.write(name, content)
+                world.write(name.format(project=project_folder(world).name), content)
             explorer.begin()
             run = converse(world, explorer, *command, "--static", "--lang", language)
             assert run.code == 130 or (

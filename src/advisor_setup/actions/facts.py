@@ -52,15 +52,16 @@ Facts = TypedDict(
         "gateway-verdict": RouteVerdict,
         # inspect-monitor, read-budget, save-monitor
         "has-monitor": YesNo,
-        "present-line": YesNo,
-        "present-alerts": YesNo,
-        "present-budget": str,
-        "present-at-budget": Literal["warn", "stop"],
+        "likely-line": YesNo,
+        "likely-alerts": YesNo,
+        "likely-budget": str,
+        "likely-at-budget": Literal["warn", "stop"],
         "budget-given": Literal["amount", "none", "unreadable"],
         # classify: a page's id, or `none`
         "topic": str,
         # diagnose, recheck, await-flags
         "attached": Attached,
+        "last-session": Literal["lost", "elsewhere", "sound"],
         "advisor-chosen": YesNo,
         "line-given": YesNo,
         "repairable": YesNo,

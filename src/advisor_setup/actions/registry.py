@@ -47,6 +47,7 @@ ACTIONS = {
     "probe": Entry("gateway.steps.probe", asks=True),
     "classify": Entry("diagnose.troubleshoot.classify"),
     "summarise-page": Entry("diagnose.troubleshoot.summarise_page"),
+    "summarise-background": Entry("diagnose.troubleshoot.summarise_background"),
     "explain-code": Entry("diagnose.troubleshoot.explain_code"),
     "diagnose": Entry("diagnose.troubleshoot.diagnose"),
     "recheck": Entry("diagnose.troubleshoot.recheck"),

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Mapping, Sequence
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
@@ -112,20 +113,10 @@ def use_team_folder(folder: Path) -> None:
 def whole_parser(names: Sequence[str] = COMMANDS, *, loaded: bool = False) -> Parser:
     """Shell completion needs every command `loaded`."""
     parents: list[Any] = [_common_options()]
-    width = max(map(len, COMMANDS)) + 2
-    listing = (
-        "\n".join(
-            [
-                t(f"common.groups.{group}"),
-                *(f"  {name:{width}}{t(f'common.commands.{name}')}" for name in each),
-            ]
-        )
-        for group, each in GROUPS.items()
-    )
     parser = Parser(
         prog=PROGRAM,
         usage=f"{PROGRAM} [{t('common.help.command')}] [OPTIONS]",
-        description="\n\n".join([t("common.help.summary"), *listing]),
+        description=_overview() if names[1:] else None,
         epilog=t("common.help.examples"),
         parents=parents,
     )
@@ -140,6 +131,23 @@ def whole_parser(names: Sequence[str] = COMMANDS, *, loaded: bool = False) -> Pa
         if loaded:
             command.load()
     return parser
+
+
+def _overview() -> str:
+    import shutil
+    import textwrap
+
+    columns, indent = shutil.get_terminal_size().columns - 2, max(map(len, COMMANDS)) + 4
+    wrap = partial(textwrap.fill, width=max(columns, 40))
+    lines = [wrap(t("common.help.summary"))]
+    for group, names in GROUPS.items():
+        rows = (f"  {name}".ljust(indent) + t(f"common.commands.{name}") for name in names)
+        lines += [
+            "",
+            t(f"common.groups.{group}"),
+            *(wrap(row, subsequent_indent=" " * indent) for row in rows),
+        ]
+    return "\n".join(lines)
 
 
 def _common_options() -> Parser:

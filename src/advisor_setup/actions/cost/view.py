@@ -106,7 +106,12 @@ def _answer(accounts: Accounts, data: CostData) -> Iterator[Block]:
         yield Line(t("cost.too-little"), indent=2)
     elif (even := data["break_even_calls"]) is not None:
         yield Line(
-            t("cost.break-even", calls=number(data["calls_per_session"] or 0, 1), even=number(even, 1)),
+            t(
+                "cost.break-even",
+                calls=number(data["calls_per_session"] or 0, 1),
+                even=number(even, 1),
+                cost=dollars(books.total.advisor_usd / len(books.total.consultations)),
+            ),
             indent=2,
         )
 

@@ -29,11 +29,20 @@ def repair(context: Context, work: Work) -> Step | Proposal[Step]:
     if not isinstance(outcome, Proposal):
         return progress._replace(blocks=outcome.blocks, data=outcome.data)
     blocks = outcome.preview.blocks
-    if context.interactive:
+    if context.interactive and diagnosis.findings[1:]:
         # The finding may have scrolled away, and with it what the fix gives up.
-        message, fix, _ = word(repairs[batch[0]], context.machine.shell)
-        title = t("troubleshoot.fix", number=len(repairs) - len(pending) + 1, total=len(repairs))
-        blocks = [Heading(title), Line(message if batch[0].safe else f"{message} {fix}"), *blocks]
+        found = repairs[batch[0]]
+        title = t(
+            "troubleshoot.fix",
+            number=len(repairs) - len(pending) + 1,
+            total=len(repairs),
+            key=found.key or found.id,
+        )
+        blocks = [
+            Heading(title),
+            *[Line(word(found, context.machine.shell).fix)] * (not batch[0].safe),
+            *blocks,
+        ]
     return outcome._replace(preview=progress._replace(blocks=blocks, data=outcome.preview.data))
 
 

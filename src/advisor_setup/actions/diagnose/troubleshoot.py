@@ -26,6 +26,9 @@ if TYPE_CHECKING:
     from advisor_setup.actions.flows.data import FlowData
 
 
+_LOSSES = ("dropped", "client-tool", "request-failed")
+
+
 def classify(context: Context, work: Work) -> Step:
     """Which page a pasted text is about, or else the error that ended the last session. Neither is shown."""
     context.examiner.begin()
@@ -54,7 +57,7 @@ def classify(context: Context, work: Work) -> Step:
 def recent_evidence(context: Context, work: Work) -> Step:
     """What the ends of this project's latest sessions show, beyond what the diagnosis has said."""
     pattern = recent_pattern(list(context.evidence.recent()))
-    told = work.diagnosis and is_contradicted(work.diagnosis) and pattern.name in ("dropped", "client-tool")
+    told = work.diagnosis and is_contradicted(work.diagnosis) and pattern.name in _LOSSES
     blocks: list[Block] = []
     if pattern.name not in ("none", "quiet") and not told:
         text = t(f"verify.history.{pattern.name}", when=moment(pattern.time), times=pattern.times)
@@ -66,6 +69,12 @@ def recent_evidence(context: Context, work: Work) -> Step:
         {"history": pattern.name},
         {"history": pattern.name, "error-code": pattern.error_code},
     )
+
+
+def summarise_background(context: Context, work: Work) -> Step:
+    """The diagnosis tells of a lost advisor itself."""
+    seen = context.evidence.seen
+    return Step() if seen and seen.loss else summarise_page(context, work)
 
 
 def summarise_page(context: Context, work: Work) -> Step:
@@ -86,9 +95,13 @@ def explain_code(context: Context, work: Work) -> Step:
 def diagnose(context: Context, work: Work) -> Step:
     diagnosis = _examine(context, work)
     known = work.diagnosis and [found.identity for found in work.diagnosis.findings]
+    # After a repair, `recheck` says how to restart.
+    mendable = context.interactive and (
+        diagnosis.opt_in_helps or any(each.repair for each in diagnosis.blockers)
+    )
     # An earlier step of this run may have shown all this already.
     is_news = known != [found.identity for found in diagnosis.findings] or "attached" not in work.facts
-    blocks = [Gap(), *diagnosis_blocks(context, diagnosis), Gap()] if is_news else []
+    blocks = [Gap(), *diagnosis_blocks(context, diagnosis, with_reset=not mendable), Gap()] if is_news else []
     return _diagnosed(context, work._replace(offered=()), diagnosis, blocks)
 
 
@@ -123,7 +136,7 @@ def _examine(context: Context, work: Work) -> Diagnosis:
 
 
 def _diagnosed(context: Context, work: Work, diagnosis: Diagnosis, blocks: list[Block]) -> Step:
-    snapshot = diagnosis.snapshot
+    snapshot, ids = diagnosis.snapshot, {found.id for found in diagnosis.findings}
     # All of a pasted line that may ever be run.
     argv = ["claude", *(f"{name}={value}" for name, value in snapshot.launch.models.items())]
     return Step(
@@ -134,6 +147,11 @@ def _diagnosed(context: Context, work: Work, diagnosis: Diagnosis, blocks: list[
             "advisor-chosen": yes_no({found.id for found in diagnosis.blockers} != {"no-advisor-configured"}),
             "line-given": yes_no(any(word.origin == PASTED for word in snapshot.launch.words)),
             "repairable": yes_no(any(found.repair for found in diagnosis.blockers)),
+            "last-session": "lost"
+            if "last-session-dropped" in ids
+            else "elsewhere"
+            if "last-session-elsewhere" in ids
+            else "sound",
             "opt-in-helps": yes_no(diagnosis.opt_in_helps),
             "detected-route": "gateway" if snapshot.gateway else "direct",
         },

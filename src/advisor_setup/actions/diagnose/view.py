@@ -88,13 +88,15 @@ def _client(context: Context, snapshot: Snapshot) -> str:
     return t("doctor.installed", version=snapshot.installed or "?", path=path) + also
 
 
-def diagnosis_blocks(context: Context, diagnosis: Diagnosis) -> list[Block]:
+def diagnosis_blocks(context: Context, diagnosis: Diagnosis, *, with_reset: bool = True) -> list[Block]:
     blocks = [
         verdict_line(diagnosis),
         summary(context, diagnosis),
         *finding_blocks(context, diagnosis.findings),
     ]
-    return [*blocks, Gap(), Line(reset)] if (reset := reset_text(diagnosis.blockers)) else blocks
+    return (
+        [*blocks, Gap(), Line(reset)] if with_reset and (reset := reset_text(diagnosis.blockers)) else blocks
+    )
 
 
 def finding_blocks(context: Context, findings: Iterable[Finding]) -> Iterator[Block]:

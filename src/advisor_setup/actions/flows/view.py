@@ -13,7 +13,10 @@ from advisor_setup.knowledge.text import fill, find, t
 def choices_of(position: Position, node: Ask, work: Work) -> Sequence[Choice]:
     def choice(answer: str) -> Choice:
         label = node_text(position, f"label.{answer}")
-        found = answer == position.facts.get(node.detected or "")
+        # A `likely-` fact is a guess, or what the user chose before.
+        found = answer == position.facts.get(node.detected or "") and not str(node.detected).startswith(
+            "likely-"
+        )
         return Choice(
             answer,
             t("common.detected", label=label) if found else label,

@@ -20,10 +20,10 @@ def inspect(context: Context, work: Work) -> Step:
     monitor = plugin.installed(context.files.take()).monitor
     step = Step(facts={"has-monitor": yes_no(monitor.is_wanted)})
     if monitor.is_wanted:
-        step.facts["present-line"] = yes_no(monitor.status_line)
-        step.facts["present-alerts"] = yes_no(monitor.watch.alerts)
-        step.facts["present-budget"] = "none" if monitor.watch.budget is None else f"{monitor.watch.budget:g}"
-        step.facts["present-at-budget"] = "stop" if monitor.watch.stops else "warn"
+        step.facts["likely-line"] = yes_no(monitor.status_line)
+        step.facts["likely-alerts"] = yes_no(monitor.watch.alerts)
+        step.facts["likely-budget"] = "none" if monitor.watch.budget is None else f"{monitor.watch.budget:g}"
+        step.facts["likely-at-budget"] = "stop" if monitor.watch.stops else "warn"
     return step
 
 

@@ -38,7 +38,7 @@ class Seen(NamedTuple):
     def went_without(self) -> bool:
         """As far as it shows: an older client records no offer."""
         judgement = self.judgement
-        return not self.advisor and (judgement.verdict == "not-attached" or judgement.blind)
+        return not self.advisor and (judgement.state == "absent" or judgement.blind)
 
 
 def loss_that_stands(diagnosis: Diagnosis, seen: Seen) -> Loss | None:
