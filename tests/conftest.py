@@ -11,7 +11,7 @@ from advisor_setup.knowledge import library
 from advisor_setup.knowledge.catalog import load_catalog
 from advisor_setup.knowledge.corpus import load_corpus
 from support.standin import StandIn
-from support.world import World
+from support.world import World, needs_posix
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -21,6 +21,11 @@ settings.load_profile("seeded")
 def _in_english_and_without_waiting(monkeypatch):
     monkeypatch.setattr(examiner, "REFRESH_SECONDS", 0)
     library.use(library.Library())
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("posix"):
+        needs_posix()
 
 
 @pytest.fixture

@@ -5,11 +5,14 @@ import time
 import pexpect
 import pyte
 
+from support.world import needs_posix
+
 DOWN, ENTER, CTRL_C, ESCAPE = "\x1b[B", "\r", "\x03", "\x1b"
 
 
 class Terminal:
     def __init__(self, argv, env, cwd, columns=80, rows=24):
+        needs_posix()
         self.screen = pyte.Screen(columns, rows)
         self.stream = pyte.ByteStream(self.screen)
         self.raw = b""

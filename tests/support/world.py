@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
+import pytest
+
 from advisor_setup.actions.base import Context
 from advisor_setup.claude.machine import Machine
 from advisor_setup.cli.main import main
@@ -22,7 +24,8 @@ PAIR = {"model": "sonnet", "advisorModel": "opus"}
 USER = "home/.claude/settings.json"
 PROJECT = "project/.claude/settings.json"
 LOCAL = "project/.claude/settings.local.json"
-MANAGED = "system/etc/claude-code/managed-settings.json"
+WINDOWS = os.name == "nt"
+MANAGED = f"system/{'Program Files/ClaudeCode' if WINDOWS else 'etc/claude-code'}/managed-settings.json"
 STATE = "home/.claude.json"
 OLD_PROTOCOL = "echo \"error: unknown option '--input-format'\" >&2; exit 1"
 
@@ -36,6 +39,11 @@ run(Machine.current()._replace(system_root=Path(sys.argv.pop(1))))
 """
 
 
+def needs_posix():
+    if WINDOWS:
+        pytest.skip("needs a POSIX shell, terminal, signal or permission")
+
+
 class Run(NamedTuple):
     code: int
     out: str
@@ -47,8 +55,9 @@ class Run(NamedTuple):
 
     @property
     def text(self):
-        """Both streams, with wrapping undone."""
-        return " ".join((self.out + self.err).split())
+        """Both streams, with wrapping undone, and paths as on Linux."""
+        text = " ".join((self.out + self.err).split())
+        return text.replace("\\", "/") if WINDOWS else text
 
 
 class World:
@@ -56,7 +65,7 @@ class World:
 
     def __init__(self, root: Path):
         self.root, self.home, self.cwd = root, root / "home", root / "project"
-        self.platform = "linux"
+        self.platform = "windows" if WINDOWS else "linux"
         self.registry = {}
         for folder in self.home, self.cwd, root / "bin", root / "system":
             folder.mkdir(parents=True)
@@ -66,6 +75,18 @@ class World:
             "LANG": "C.UTF-8",
             "ANTHROPIC_API_KEY": KEY,
         }
+        if WINDOWS:
+            local = str(self.home / ".local/state")
+            self.env |= {
+                name: os.environ[name]
+                for name in ("SYSTEMROOT", "COMSPEC", "TEMP", "WINEPATH")
+                if name in os.environ
+            }
+            self.env |= {
+                "USERPROFILE": str(self.home),
+                "WIN_PD_OVERRIDE_LOCAL_APPDATA": local,
+                "SHELL": "bash",
+            }
         self.state()
         self.fake_client()
 
@@ -89,6 +110,16 @@ class World:
     def fake_client(self, version="2.1.358", script=OLD_PROTOCOL):
         """`script` is what the shell does for any other arguments."""
         self.remove_client()
+        if WINDOWS and script == OLD_PROTOCOL:
+            lines = (
+                "@echo off",
+                f'if "%1"=="--version" (echo {version} ^(Claude Code^)& exit /b 0)',
+                "echo error: unknown option '--input-format' 1>&2",
+                "exit /b 1",
+            )
+            self.write("bin/claude.cmd", "\r\n".join(lines))
+            return
+        needs_posix()
         text = f'#!/bin/sh\n[ "$1" = --version ] && echo "{version} (Claude Code)" && exit\n{script}\n'
         self.write("bin/claude", text).chmod(0o755)
 
@@ -109,11 +140,13 @@ class World:
         }
 
     def wrapper(self, script):
+        needs_posix()
         self.remove_client()
         self.write("bin/claude", f"#!/bin/sh\n{script}\n").chmod(0o755)
 
     def remove_client(self):
-        (self.root / "bin/claude").unlink(missing_ok=True)
+        for name in "claude", "claude.cmd":
+            (self.root / "bin" / name).unlink(missing_ok=True)
 
     @property
     def machine(self):
@@ -150,6 +183,7 @@ class World:
         return self.run("setup", *given, *options)
 
     def shell(self, line, stdin=""):
+        needs_posix()
         done = subprocess.run(
             ["/bin/sh", "-c", line],
             env=self.env,
@@ -174,6 +208,12 @@ class World:
 
     def spawn(self, *args, **options):
         """Run a command in a process of its own."""
-        options = {"stdin": subprocess.DEVNULL, "timeout": 90, "errors": "replace", **options}
+        options = {
+            "stdin": subprocess.DEVNULL,
+            "timeout": 90,
+            "encoding": "utf-8",
+            "errors": "replace",
+            **options,
+        }
         done = subprocess.run(self.argv(*args), env=self.env, cwd=self.cwd, capture_output=True, **options)
         return Run(done.returncode, done.stdout, done.stderr)

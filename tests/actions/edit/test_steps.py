@@ -119,7 +119,7 @@ def test_a_chain_of_links_and_the_mode_survive(world, editor, mode):
     assert stat.S_IMODE(target.stat().st_mode) == mode
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file to another user")
+@pytest.mark.skipif(os.name == "nt" or os.geteuid() != 0, reason="only root can give a file to another user")
 def test_the_owner_survives_and_the_time_moves_on(world, editor):
     path = world.write(USER, {})
     os.chown(path, 1234, 5678)

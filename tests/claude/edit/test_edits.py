@@ -2,7 +2,6 @@
 
 import errno
 import os
-import resource
 import signal
 import sys
 from itertools import count
@@ -133,6 +132,8 @@ def test_a_full_disk_at_any_step_is_reported_and_loses_nothing(editor, trees, mo
 
 def test_a_write_that_the_system_cuts_short_changes_nothing(editor, trees):
     def limit():
+        import resource
+
         resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 
     old, new = trees
