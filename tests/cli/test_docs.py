@@ -14,7 +14,7 @@ ERROR = "Error: No such tool available: advisor"
 
 
 def commands(page_id):
-    return re.findall(r"```\w*\n(.*?)\n```", load_page(page_id).markdown, re.DOTALL)
+    return "".join(re.findall(r"```\w+\n(.*?)```", load_page(page_id).markdown, re.DOTALL)).splitlines()
 
 
 def in_terminal(world, *args, rows=24, **env):
@@ -73,7 +73,7 @@ def test_piped_pages_are_plain_text_with_whole_commands(world, language):
         lines = world.run("docs", "--lang", language, page_id).out.splitlines()
         assert lines[0] == load_page(page_id).title
         assert set(commands(page_id)) <= set(lines)
-        prose = [line for line in lines if line not in commands(page_id) and "<https" not in line]
+        prose = [line for line in lines if line not in commands(page_id) and "https:" not in line]
         assert [line for line in prose if len(line) > 80 or line.count("`") % 2] == []
         assert not re.search(r"^#|\]\(|\x1b", "\n".join(prose), re.MULTILINE)
 

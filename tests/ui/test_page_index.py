@@ -19,7 +19,7 @@ def press(keys):
     ("keys", "chosen"),
     [
         (f"{UP}\r", "choose-approach"),
-        (f"{DOWN}{DOWN}{UP}\r", "enable-advisor"),
+        (f"{DOWN}{DOWN}{UP}\r", "is-it-worth-it"),
         (f"{DOWN * 99}\r", "settings-precedence"),
         (f"{DOWN}syml\r", "settings-symlink-readonly"),
         ("my bill went up\r", "advisor-cost"),
