@@ -2,13 +2,16 @@ import re
 import subprocess
 from argparse import ArgumentParser
 
-import pexpect
 import pytest
 
+from advisor_setup.actions.docs import RUNNABLE, commands_in
 from advisor_setup.cli import docs
+from advisor_setup.cli.arguments import parse
 from advisor_setup.knowledge import library
-from advisor_setup.knowledge.pages import load_page, page_ids
+from advisor_setup.knowledge.pages import load_page, page_ids, parse_page
 from advisor_setup.knowledge.text import t
+from support.terminal import CTRL_C, DOWN, ENTER, ESCAPE, Terminal
+from support.world import USER
 
 ERROR = "Error: No such tool available: advisor"
 
@@ -17,11 +20,17 @@ def commands(page_id):
     return "".join(re.findall(r"```\w+\n(.*?)```", load_page(page_id).markdown, re.DOTALL)).splitlines()
 
 
+def at_terminal(world, *args, rows=24, columns=80, **env):
+    return Terminal(world.argv("docs", *args), {**world.env, **env}, world.cwd, columns, rows)
+
+
 def in_terminal(world, *args, rows=24, **env):
-    program, *rest = world.argv("docs", *args)
-    env = {**world.env, "TERM": "xterm-256color", **env}
-    with pexpect.spawn(program, rest, env=env, cwd=world.cwd, dimensions=(rows, 60)) as child:
-        return child.read().decode(env.get("PYTHONIOENCODING", "utf-8")).replace("\r\n", "\n")
+    """All that is written until the reader leaves the page."""
+    with at_terminal(world, *args, rows=rows, columns=60, **env) as terminal:
+        if env.get("TERM") != "dumb":
+            terminal.answer("q Quit", "q")
+        assert terminal.finish() == 0
+        return terminal.raw.decode(env.get("PYTHONIOENCODING", "utf-8")).replace("\r\n", "\n")
 
 
 def test_a_query_shows_the_best_page_and_names_the_others(world):
@@ -35,6 +44,21 @@ def test_an_id_opens_only_its_page(world):
     page = load_page("turn-off")
     results = world.run("docs", "--json", "turn-off").json["results"]
     assert results == [{"id": "turn-off", "title": "Turn the advisor off", "summary": page.summary}]
+
+
+def test_a_weak_match_lists_its_candidates_and_opens_none(world):
+    run, data = world.run("docs", "gateway"), world.run("docs", "--json", "gateway").json
+    assert (run.code, data["strong"]) == (0, False)
+    assert run.out.startswith("? No page clearly answers that.")
+    assert re.findall(r"^  (\S+)", run.out, re.MULTILINE) == [each["id"] for each in data["results"]]
+    assert world.run("docs", "--json", ERROR).json["strong"] is True
+
+
+def test_troubleshoot_does_not_route_on_a_weak_match(world):
+    assert world.run("troubleshoot", "--json", "gateway").json["topic"] is None
+    said = world.run("troubleshoot", "--no-input", "gateway").text
+    assert "No page clearly matches" in said
+    assert "`gateway-connection`" in said
 
 
 def test_a_query_may_start_with_a_dash(world):
@@ -58,7 +82,7 @@ def test_a_miss_says_what_to_try(world):
     assert run.code == 1
     assert run.out.startswith("Nothing found.")
     assert "`advisor-setup troubleshoot`" in run.out
-    assert world.run("docs", "--json", "pancake recipe").json == {"results": []}
+    assert world.run("docs", "--json", "pancake recipe").json == {"results": [], "strong": False}
 
 
 def test_with_no_terminal_the_index_is_a_list(world):
@@ -104,12 +128,67 @@ def test_less_is_told_the_encoding_whatever_the_locale(world):
     assert "utf-8" in in_terminal(world, "gateway-connection", PAGER="echo $LESSCHARSET", LANG="xx_XX.UTF-8")
 
 
-def test_a_long_page_goes_to_the_pager_and_the_runners_up_come_after(world):
-    pager = f"/bin/cat > {world.root / 'paged'}"
-    shown = in_terminal(world, "gateway", "base", "url", PAGER=pager)
-    assert commands("gateway-connection")[0] in (world.root / "paged").read_text()
-    assert "Also close" in shown
+def test_a_long_page_goes_to_the_pager_without_its_sources(world):
+    shown = in_terminal(world, "gateway", "base", "url", PAGER=f"/bin/cat > {world.root / 'paged'}")
+    paged = (world.root / "paged").read_text()
+    assert commands("gateway-connection")[0] in paged
+    assert "Sources" not in paged
     assert "Connect through" not in shown
+
+
+def test_sources_alone_start_no_pager_and_show_on_request(world):
+    assert len(world.run("docs", "turn-off").out.splitlines()) > 24
+    with at_terminal(world, "turn-off", PAGER="/bin/true") as terminal:
+        terminal.wait_for("q Quit")
+        assert terminal.lines[0] == "Turn the advisor off"
+        terminal.answer("s Sources", "s")
+        terminal.wait_for("https://code.claude.com/docs/en/env-vars")
+
+
+def test_browsing_goes_from_a_weak_match_to_a_related_page_and_the_index(world):
+    with at_terminal(world, "gateway", rows=120) as terminal:
+        terminal.answer("Browse every page", DOWN * 4 + ENTER)
+        terminal.answer("Type a word", "symlink" + ENTER)
+        terminal.answer("q Quit", "r")
+        terminal.answer("Back", ENTER)
+        terminal.wait_for("Strongest first")
+        terminal.answer("q Quit", "i")
+        terminal.answer("symptom: symlink", ESCAPE)
+        terminal.answer("q Quit", CTRL_C)
+        assert terminal.finish() == 130
+
+
+def test_an_offered_command_keeps_the_language_and_never_gets_a_yes(world):
+    world.write(USER, {"advisorModel": "opus"})
+    with at_terminal(world, "--yes", "--static", "--lang", "fr", "turn-off", rows=80) as terminal:
+        terminal.answer("1 Lancer off", "1")
+        terminal.answer("> Non")
+        terminal.wait_for("toujours enregistré")
+        terminal.answer("q Quitter")
+        assert terminal.finish() == 0
+    assert world.read(USER) == {"advisorModel": "opus"}
+
+
+@pytest.mark.parametrize(
+    ("markdown", "offered"),
+    [
+        (
+            "`advisor-setup doctor`, `advisor-setup cost calls`, `advisor-setup doctor`",
+            ["doctor", "cost calls"],
+        ),
+        ("```sh\nadvisor-setup gateway --live\n```", ["gateway --live"]),
+        ("`advisor-setup off --yes` `advisor-setup --yes off` `advisor-setup flows run ours`", []),
+        ("`advisor-setup gateway --url https://x.test` `advisor-setup doctor --client ./x`", []),
+        ("`advisor-setup doctor; ls` `sudo advisor-setup doctor` `claude update`", []),
+    ],
+)
+def test_a_page_offers_only_our_commands_to_the_letter(markdown, offered):
+    assert commands_in(parse_page("ours", markdown)) == offered
+
+
+@pytest.mark.parametrize("command", sorted(RUNNABLE))
+def test_every_command_that_can_be_offered_exists(command):
+    assert parse(command.split(), {}).command == command.split()[0]
 
 
 @pytest.mark.parametrize(("rows", "pager"), [(80, "/bin/true"), (24, "no-such-pager"), (24, "")])
@@ -127,7 +206,7 @@ def test_a_dumb_latin_1_terminal_gets_the_whole_page(world):
 
 def test_no_color_is_honoured(world):
     shown = in_terminal(world, "turn-off", rows=80, NO_COLOR="1")
-    assert set(re.findall(r"\x1b\[([\d;]*)m", shown)) <= {"0", "1", "2"}
+    assert set(";".join(re.findall(r"\x1b\[([\d;]*)m", shown)).split(";")) <= {"0", "1", "2"}
 
 
 @pytest.mark.parametrize("language", ["en", "fr"])

@@ -94,6 +94,22 @@ def test_title_and_summary(markdown, title, summary):
     assert parse_page("contacts", markdown)[1:3] == (title, summary)
 
 
+@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize("page_id", IDS)
+def test_links_and_sources_part_from_the_text(page_id, language):
+    text, sources = parse_page(page_id, source(page_id, language)).parts()
+    assert not PAGE_LINK.search(text + sources)
+    assert "Sources" in sources
+    assert len(source(page_id, language).split("\n\n")) == len(text.split("\n\n")) + 3
+
+
+@pytest.mark.parametrize(
+    "markdown", ["", "# A\n\nDo this:\n\n- b\n", "# A\n\nFirst: read [b](b.md) twice.\n"]
+)
+def test_a_page_with_no_sources_is_all_text(markdown):
+    assert parse_page("a", markdown).parts() == (markdown, "")
+
+
 def test_a_team_adds_and_replaces_pages(world):
     world.write("team/en/pages/turn-off.md", b"\xef\xbb\xbf# Ours\r\n\r\nAsk Sam.\r\n\r\nMore.\r\n")
     world.write("team/fr/pages/astreinte.md", "# Astreinte\n\nAppelez Zoé.\n")

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from advisor_setup.errors import Problem
 from advisor_setup.knowledge import library
 from advisor_setup.knowledge.pages import load_page, page_ids
-from advisor_setup.knowledge.search import MAX_QUERY_BYTES, search
+from advisor_setup.knowledge.search import MAX_QUERY_BYTES, known_error, search
 
 LINES = (Path(__file__).parent.parent / "data/queries.jsonl").read_text(encoding="utf-8").splitlines()
 QUERIES = [json.loads(line) for line in LINES]
@@ -26,27 +26,48 @@ def share(results):
 
 
 def test_quality_holds():
-    found = [(search(row["query"]), set(row["accept"])) for row in QUERIES]
-    assert share(accepted & set(pages[:1]) for pages, accepted in found if accepted) >= 0.85
-    assert share(accepted & set(pages[:3]) for pages, accepted in found if accepted) >= 0.95
-    assert share(not pages for pages, accepted in found if not accepted) >= 0.75
+    found = [(search(row["query"]), set(row["accept"])) for row in QUERIES if row["accept"]]
+    assert share(accepted & set(each.pages[:1]) for each, accepted in found) >= 0.95
+    assert share(accepted & set(each.pages[:3]) for each, accepted in found) >= 0.98
+    assert share(each.strong for each, accepted in found if accepted & set(each.pages[:1])) >= 0.95
+    assert share(not search(row["query"]).pages for row in QUERIES if row["kind"] == "off-topic") >= 0.8
+    assert share(not search(row["query"]).strong for row in QUERIES if row["kind"] == "no-page") >= 0.8
+
+
+@pytest.mark.parametrize("query", ["advisor", "gateway", "can the advisor draw diagrams"])
+def test_a_match_is_weak_when_no_page_stands_out(query):
+    found = search(query)
+    assert len(found.pages) > 1
+    assert not found.strong
+
+
+def test_only_a_known_message_is_a_known_error():
+    assert known_error("API Error: No such tool available: advisor") == "gateway-drops-tool"
+    assert known_error("how much does the advisor cost") is None
+
+
+def test_a_word_of_another_field_does_not_count_against_one_with_its_stem():
+    assert search("restaurer mes réglages").pages[0] == "settings-clobbered"
+    assert search("mes restaurants").pages == []
 
 
 @pytest.mark.parametrize("row", ERRORS, ids=lambda row: row["accept"][0])
 def test_a_pasted_error_finds_its_page(row):
-    assert search(row["query"])[0] in row["accept"]
+    found = search(row["query"])
+    assert found.pages[0] in row["accept"]
+    assert found.strong
 
 
 @pytest.mark.parametrize("width", [17, 30, 61])
 def test_an_error_survives_a_box_that_cuts_its_words(width):
     error = "Each “advisor_tool_result” block must have a corresponding ‘server_tool_use’ block before it."
     rows = [error[start : start + width] for start in range(0, len(error), width)]
-    assert search(textwrap.indent(" │\r\n".join(rows), "│ "))[0] == "orphaned-result-400"
+    assert search(textwrap.indent(" │\r\n".join(rows), "│ ")).pages[0] == "orphaned-result-400"
 
 
 def test_an_error_is_found_at_the_end_of_a_long_log():
     log = "12:00:01 INFO request req_011CXa cost 3 ms, cache hit, proxy ok\n" * 15_000
-    assert search(log + "Advisor declined to advise on this request") == ["advisor-declined"]
+    assert search(log + "Advisor declined to advise on this request").pages == ["advisor-declined"]
 
 
 @pytest.mark.parametrize(
@@ -61,41 +82,41 @@ def test_an_error_is_found_at_the_end_of_a_long_log():
     ],
 )
 def test_the_rest_of_a_question_settles_an_error_with_several_causes(query, page_id):
-    assert search(query)[0] == page_id
+    assert search(query).pages[0] == page_id
 
 
 @pytest.mark.parametrize("display", ["en", "fr"])
 @pytest.mark.parametrize("query", ["combien ça coûte", "COMBIEN CA COUTE", "how much does it cost"])
 def test_either_language_finds_a_page(query, display):
     library.use(library.Library(display))
-    assert search(query)[0] == "advisor-cost"
+    assert search(query).pages[0] == "advisor-cost"
 
 
 @pytest.mark.parametrize("language", ["en", "fr"])
 def test_every_page_is_found_by_its_id_and_its_title(language):
     library.use(library.Library(language))
     for page_id in page_ids():
-        assert search(f"{page_id}\n") == [page_id]
-        assert page_id in search(load_page(page_id).title)[:2]
+        assert search(f"{page_id}\n").pages == [page_id]
+        assert page_id in search(load_page(page_id).title).pages[:2]
 
 
 def test_a_mistyped_id_finds_its_page():
-    assert search("gatway-drops-tool")[0] == "gateway-drops-tool"
+    assert search("gatway-drops-tool").pages[0] == "gateway-drops-tool"
 
 
 @pytest.mark.parametrize("query", ["", " \n", "the", '"', "*", "NEAR(x y)", "\0\ud800", "日本語"])
 def test_text_with_no_meaning_finds_nothing(query):
-    assert search(query) == []
+    assert search(query).pages == []
 
 
 @given(st.text())
 def test_any_text_is_a_query(text):
-    assert set(search(text)) <= set(page_ids())
-    assert search(f"{text} claude_code_version_too_old")[0] == "client-too-old"
+    assert set(search(text).pages) <= set(page_ids())
+    assert search(f"{text} claude_code_version_too_old").pages[0] == "client-too-old"
 
 
 def test_the_limit_counts_bytes():
-    assert search("x" * MAX_QUERY_BYTES) == []
+    assert search("x" * MAX_QUERY_BYTES).pages == []
     with pytest.raises(Problem, match="too-long"):
         search("é" * (MAX_QUERY_BYTES // 2 + 1))
 
@@ -105,7 +126,7 @@ def test_a_teams_page_needs_no_phrasings(world, query):
     page = "# Zorglub contacts\n\nWho is on duty.\n\n`ZG-4012` means that the vault is locked.\n"
     world.write("team/en/pages/contacts.md", page)
     library.use(library.Library("fr", world.root / "team"))
-    assert search(query)[0] == "contacts"
+    assert search(query).pages[0] == "contacts"
 
 
 def test_phrasings_name_real_pages_and_share_their_synonyms():
@@ -117,4 +138,4 @@ def test_phrasings_name_real_pages_and_share_their_synonyms():
 def test_a_teams_long_page_does_not_take_over(world):
     world.write("team/en/pages/handbook.md", "# Handbook\n\n" + load_page("gateway-connection").markdown * 5)
     library.use(library.Library("en", world.root / "team"))
-    assert share(search(row["query"])[:1] == ["handbook"] for row in QUERIES) < 0.02
+    assert share(search(row["query"]).pages[:1] == ["handbook"] for row in QUERIES) < 0.02

@@ -4,15 +4,15 @@ from prompt_toolkit.input import create_pipe_input
 from prompt_toolkit.output import DummyOutput
 
 from advisor_setup.actions.docs import contents
-from advisor_setup.ui.page_index import choose_page
+from advisor_setup.ui.page_index import Index
 
 UP, DOWN, BACKSPACE = "\x1b[A", "\x1b[B", "\x7f"
 
 
-def press(keys):
+def press(keys, index=None):
     with create_pipe_input() as pipe, create_app_session(pipe, DummyOutput()):
         pipe.send_text(keys)
-        return choose_page(contents())
+        return (index or Index(contents())).choose()
 
 
 @pytest.mark.parametrize(
@@ -29,6 +29,12 @@ def press(keys):
 )
 def test_keys_choose_a_page(keys, chosen):
     assert press(keys) == chosen
+
+
+def test_it_reopens_as_it_was_left():
+    index = Index(contents())
+    assert press(f"settings{DOWN}\r", index) == press("\r", index) == index.shown[1]
+    assert "turn-off" not in index.shown
 
 
 def test_control_c_interrupts():

@@ -1,14 +1,24 @@
 """Looking things up in the pages."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import TypedDict
 
 from advisor_setup.actions.base import Context, Result
 from advisor_setup.blocks import Block, Fields, Gap, Heading, Line
 from advisor_setup.errors import Exit
-from advisor_setup.knowledge.pages import Page, load_page, sections
-from advisor_setup.knowledge.search import search
+from advisor_setup.knowledge.pages import Page, load_page, page_ids, sections
+from advisor_setup.knowledge.search import Found
 from advisor_setup.knowledge.text import t
+
+RUNNABLE = frozenset({
+    "setup", "troubleshoot", "doctor", "monitor", "tune", "off", "undo", "verify", "verify --run", "gateway",
+    "gateway --live", "cost", "cost calls", "cost compare", "cost estimate", "cost forecast",
+})  # fmt: skip
+"""All that a page can offer, to the letter, so a team's page can add no option. Each asks before it acts."""
+
+_COMMAND = re.compile(r"(?:`|^)advisor-setup ([^`\n]+)(?:`|$)", re.MULTILINE)
+_MOST_COMMANDS = 3
 
 
 class PageData(TypedDict):
@@ -19,16 +29,38 @@ class PageData(TypedDict):
 
 class DocsData(TypedDict):
     results: list[PageData]
+    strong: bool
 
 
-def look_up(context: Context, query: str) -> tuple[Page | None, Result[DocsData]]:
-    """The best page, and what to show after it."""
-    pages = [load_page(page_id, lambda: context.examiner.informed().catalog) for page_id in search(query)]
+def open_page(context: Context, page_id: str) -> Page:
+    page = load_page(page_id, lambda: context.examiner.informed().catalog)
+    context.close()  # The client is not kept waiting while a person reads.
+    return page
+
+
+def report(found: Found) -> Result[DocsData]:
+    """What follows the page of a strong match, or stands in for it."""
+    pages = list(map(load_page, found.pages))
+    data = _data(pages, found.strong)
     if not pages:
         advice = [Line(t(f"docs.miss.{name}"), "note") for name in ("paste", "browse", "diagnose")]
-        return None, Result([Line(t("docs.miss.title")), Gap(), *advice], _data([]), exit_code=Exit.NO)
-    others = _listing(t("docs.others"), pages[1:]) if pages[1:] else []
-    return pages[0], Result([*others, Gap(), Line(t("docs.open"), "quiet")], _data(pages))
+        return Result([Line(t("docs.miss.title")), Gap(), *advice], data, exit_code=Exit.NO)
+    if found.strong:
+        blocks = _listing(t("docs.others"), pages[1:]) if pages[1:] else []
+    else:
+        blocks = [Line(t("docs.weak"), "unknown"), *_listing(t("docs.closest"), pages)]
+    return Result([*blocks, Gap(), Line(t("docs.open"), "quiet")], data)
+
+
+def commands_in(page: Page) -> list[str]:
+    """Those to offer, in the page's order."""
+    named = dict.fromkeys(_COMMAND.findall(page.markdown))
+    return [command for command in named if command in RUNNABLE][:_MOST_COMMANDS]
+
+
+def related(page: Page, runners_up: Sequence[str]) -> list[Page]:
+    others = set(page_ids()) - {page.id}
+    return [load_page(each) for each in dict.fromkeys([*page.links, *runners_up]) if each in others]
 
 
 def contents() -> dict[str, list[Page]]:
@@ -40,12 +72,15 @@ def list_pages() -> Result[DocsData]:
     by_section = contents()
     blocks = [block for name, pages in by_section.items() for block in _listing(name, pages)]
     every_page = (page for pages in by_section.values() for page in pages)
-    return Result([*blocks, Gap(), Line(t("docs.open"), "quiet")], _data(every_page))
+    return Result([*blocks, Gap(), Line(t("docs.open"), "quiet")], _data(every_page, strong=False))
 
 
 def _listing(heading: str, pages: Sequence[Page]) -> list[Block]:
     return [Heading(heading), Fields([(page.id, page.title) for page in pages])]
 
 
-def _data(pages: Iterable[Page]) -> DocsData:
-    return {"results": [{"id": page.id, "title": page.title, "summary": page.summary} for page in pages]}
+def _data(pages: Iterable[Page], strong: bool) -> DocsData:
+    results: list[PageData] = [
+        {"id": page.id, "title": page.title, "summary": page.summary} for page in pages
+    ]
+    return {"results": results, "strong": strong}

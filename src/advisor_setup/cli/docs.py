@@ -17,26 +17,20 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(app: App) -> Exit:
     from advisor_setup.actions import docs
-    from advisor_setup.ui import pages
+    from advisor_setup.knowledge.search import search
+    from advisor_setup.ui.pages import can_redraw
 
-    at_a_screen = app.interactive and pages.can_redraw(app.screen)
-    if app.args.query:
-        page, result = docs.look_up(
-            app.context, _pasted(app) if app.args.query == ["-"] else " ".join(app.args.query)
-        )
-    elif at_a_screen:
-        from advisor_setup.ui.page_index import choose_page
+    words = app.args.query
+    found = search(_pasted(app) if words == ["-"] else " ".join(words)) if words else None
+    if app.interactive and can_redraw(app.screen) and (found is None or found.pages):
+        from advisor_setup.cli.browse import Browser
 
-        chosen = choose_page(docs.contents())
-        if chosen is None:
-            return Exit.OK
-        page, result = docs.look_up(app.context, chosen)
-    else:
-        page, result = None, docs.list_pages()
-    if app.args.json:
-        return app.finish(result)
-    pages.show(app.screen, page, result.blocks, paged=at_a_screen)
-    return result.exit_code
+        return Browser(app).run(found)
+    if found and found.strong and not app.args.json:
+        from advisor_setup.ui.markdown import to_blocks
+
+        app.show(to_blocks(docs.open_page(app.context, found.pages[0]).markdown))
+    return app.finish(docs.report(found) if found else docs.list_pages())
 
 
 def _pasted(app: App) -> str:

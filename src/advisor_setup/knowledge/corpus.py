@@ -1,15 +1,12 @@
 """What search reads: every page and its phrasings, in every language, as stems."""
 
-import re
 from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
 
 from advisor_setup.knowledge import library
-from advisor_setup.knowledge.pages import PAGE_LINK, page_files, parse_page
+from advisor_setup.knowledge.pages import page_files, parse_page
 from advisor_setup.knowledge.vocabulary import Vocabulary, fold
-
-_SOURCE = re.compile(r"<https?://[^\s<>]+>")
 
 
 class PageTerms(NamedTuple):
@@ -34,8 +31,7 @@ def load_corpus(shelf: library.Library) -> Corpus:
         symptoms = library.read_toml(folder / "symptoms.toml")
         for page_id, path in page_files(shelf._replace(language=language)).items():
             page = parse_page(page_id, library.read_text(path))
-            # Links speak of other pages.
-            body = _SOURCE.sub("", PAGE_LINK.sub("", page.markdown))
+            body, _ = page.parts()
             phrasings = f"{page.id} {page.title} {symptoms.get(page_id, body)}"
             entry = entries.setdefault(page_id, PageTerms([], set()))
             entry.phrasings.extend(vocabulary.learn(fold(phrasings).split(), language))

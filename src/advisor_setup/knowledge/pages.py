@@ -17,6 +17,8 @@ PAGE_LINK = re.compile(r"\[([^\[\]]+)\]\(([\w-]+)\.md\)")
 
 _MOVING = re.compile(r"\{(?:(?:id|name)-\w+|\w+-price|example-cost)\}")
 _TITLE = re.compile(r"\s*# +(\S.*)")
+_SOURCES = re.compile(r"\d\. Sources\s?:\Z")
+_RELATED = re.compile(r"[\w ]+\s?:[\s,]+")
 _NOT_PROSE = ("#", "```", "~~~")
 
 
@@ -25,6 +27,19 @@ class Page(NamedTuple):
     title: str
     summary: str
     markdown: str
+
+    @property
+    def links(self) -> list[str]:
+        return [target for _, target in PAGE_LINK.findall(self.markdown)]
+
+    def parts(self) -> tuple[str, str]:
+        """The text and its sources, without the line of related pages between them."""
+        paragraphs = self.markdown.split("\n\n")
+        end = -2 if len(paragraphs) > 2 and _SOURCES.search(paragraphs[-2]) else len(paragraphs)
+        *text, last = paragraphs[:end]
+        if not (PAGE_LINK.search(last) and _RELATED.fullmatch(PAGE_LINK.sub("", last))):
+            text.append(last)
+        return "\n\n".join(text), "\n\n".join(paragraphs[end:])
 
 
 def page_ids() -> list[str]:

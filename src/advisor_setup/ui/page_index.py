@@ -22,6 +22,7 @@ class Index:
     def __init__(self, sections: Mapping[str, Sequence[Page]]) -> None:
         self._headings = {pages[0].id: name for name, pages in sections.items()}
         self._pages = {page.id: page for pages in sections.values() for page in pages}
+        self._typed = Buffer(multiline=False, on_text_changed=lambda buffer: self.narrow(buffer.text))
         self.narrow("")
 
     @property
@@ -33,7 +34,7 @@ class Index:
         words = fold(query).split()
         titles = {page.id: fold(f"{page.id} {page.title}") for page in self._pages.values()}
         named = [page_id for page_id, title in titles.items() if all(word in title for word in words)]
-        self.shown = list(dict.fromkeys([*named, *(search(query) if words else [])]))
+        self.shown = list(dict.fromkeys([*named, *(search(query).pages if words else [])]))
         self._whole = not words
         self._position = 0
 
@@ -54,25 +55,22 @@ class Index:
             else:
                 yield "", f"  {title}\n"
 
-
-def choose_page(sections: Mapping[str, Sequence[Page]]) -> str | None:
-    """The id of the page to open, or None when the reader leaves."""
-    index = Index(sections)
-    typed = Buffer(multiline=False, on_text_changed=lambda buffer: index.narrow(buffer.text))
-    keys = KeyBindings()
-    for key in _STEPS:
-        keys.add(key)(lambda event: index.move(_STEPS[event.key_sequence[0].key]))
-    keys.add("enter")(lambda event: event.app.exit(index.chosen) if index.chosen else None)
-    keys.add("escape", eager=True)(lambda event: event.app.exit())
-    keys.add("c-d")(lambda event: event.app.exit())
-    keys.add("c-c")(lambda event: event.app.exit(exception=KeyboardInterrupt))
-    prompt = BeforeInput(f"{t('docs.index.prompt')} ", "bold")
-    windows = [
-        Window(BufferControl(typed, input_processors=[prompt]), height=1),
-        Window(FormattedTextControl(index.rows), scroll_offsets=ScrollOffsets(top=1, bottom=1)),
-        Window(FormattedTextControl(t("docs.index.keys")), height=1),
-    ]
-    application: Application[str | None] = Application(
-        Layout(HSplit(windows, padding=1)), key_bindings=keys, full_screen=True
-    )
-    return application.run()
+    def choose(self) -> str | None:
+        """The id of the page to open, or None when the reader leaves. It reopens as it was left."""
+        keys = KeyBindings()
+        for key in _STEPS:
+            keys.add(key)(lambda event: self.move(_STEPS[event.key_sequence[0].key]))
+        keys.add("enter")(lambda event: event.app.exit(self.chosen) if self.chosen else None)
+        keys.add("escape", eager=True)(lambda event: event.app.exit())
+        keys.add("c-d")(lambda event: event.app.exit())
+        keys.add("c-c")(lambda event: event.app.exit(exception=KeyboardInterrupt))
+        prompt = BeforeInput(f"{t('docs.index.prompt')} ", "bold")
+        windows = [
+            Window(BufferControl(self._typed, input_processors=[prompt]), height=1),
+            Window(FormattedTextControl(self.rows), scroll_offsets=ScrollOffsets(top=1, bottom=1)),
+            Window(FormattedTextControl(t("docs.index.keys")), height=1),
+        ]
+        application: Application[str | None] = Application(
+            Layout(HSplit(windows, padding=1)), key_bindings=keys, full_screen=True
+        )
+        return application.run()

@@ -37,11 +37,18 @@ def classify(context: Context, work: Work) -> Step:
     from advisor_setup.knowledge.search import search
 
     if text.strip():
-        topic = next(iter(search(text)), None)
+        found = search(text)
+        topic = found.pages[0] if found.strong else None
     elif not (topic := seen and failure_topic(seen.judgement)):
         return Step(facts={"topic": "none"})
-    wording = "no-match" if not topic else "sounds-like" if text.strip() else "recorded"
-    said = t(f"troubleshoot.{wording}", title=topic and load_page(topic).title)
+    if topic:
+        said = t(
+            f"troubleshoot.{'sounds-like' if text.strip() else 'recorded'}", title=load_page(topic).title
+        )
+    elif found.pages:
+        said = t("docs.unsure", pages=", ".join(f"`{page}`" for page in found.pages))
+    else:
+        said = t("troubleshoot.no-match")
     code = next((code for code in ERROR_CODES if code in text), "")
     return Step(
         [Line(said, "note"), Gap()],
