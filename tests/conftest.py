@@ -1,6 +1,7 @@
 import os
 import re
 import shutil
+import ssl
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,7 @@ from advisor_setup.knowledge import library
 from advisor_setup.knowledge.catalog import load_catalog
 from advisor_setup.knowledge.corpus import load_corpus
 from support.standin import StandIn
-from support.world import World, needs_posix
+from support.world import WINDOWS, World, needs_posix
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -21,6 +22,11 @@ settings.load_profile("seeded")
 def _in_english_and_without_waiting(monkeypatch):
     monkeypatch.setattr(examiner, "REFRESH_SECONDS", 0)
     library.use(library.Library())
+
+
+if WINDOWS:
+    ssl.create_default_context()  # OpenSSL finds its libraries on the PATH, which tests replace.
+    Path.symlink_to = lambda *_: pytest.skip("links need a privilege on Windows")
 
 
 def pytest_runtest_setup(item):

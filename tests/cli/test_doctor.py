@@ -1,6 +1,7 @@
 import json
 import plistlib
 import shlex
+from pathlib import Path
 
 import pytest
 
@@ -257,6 +258,7 @@ def test_a_client_that_cannot_answer_leaves_it_to_the_rules(world, monkeypatch, 
 
 
 @pytest.mark.parametrize("entry", [".", "", "node_modules/.bin", "{cwd}", "{cwd}/node_modules/.bin"])
+@pytest.mark.posix
 def test_a_claude_from_the_current_folder_is_never_run(world, entry):
     for name in "project/claude", "project/node_modules/.bin/claude":
         world.write(name, f"#!/bin/sh\n: > {world.root}/ran\n").chmod(0o755)
@@ -280,7 +282,7 @@ def test_the_report_names_no_host_or_folder(world):
     world.write(PROJECT, {**PAIR, "env": {"ANTHROPIC_BASE_URL": "https://llm.corp.example/v1"}})
     report = world.run("doctor", "--report").out
     assert "## base-url-ends-in-v1 (warning)" in report
-    assert "https://[host]/v1 ([project]/.claude/settings.json:5)" in report
+    assert "https://[host]/v1 ([project]/.claude/settings.json:5)" in report.replace("\\\\", "/")
     assert "corp" not in report
     assert str(world.root) not in report
 
@@ -288,7 +290,7 @@ def test_the_report_names_no_host_or_folder(world):
 @pytest.mark.parametrize(
     ("platform", "name"),
     [
-        ("wsl", MANAGED),
+        ("wsl", "system/etc/claude-code/managed-settings.json"),
         ("macos", "system/Library/Application Support/ClaudeCode/managed-settings.json"),
         ("macos", "system/Library/Managed Preferences/com.anthropic.claudecode.plist"),
         ("windows", "system/Program Files/ClaudeCode/managed-settings.d/10-team.json"),
@@ -298,16 +300,16 @@ def test_the_report_names_no_host_or_folder(world):
 )
 def test_managed_policy_on_each_platform(world, platform, name):
     world.platform, policy = platform, {**PAIR, "env": {KILL: "1"}}
-    world.write("bin/claude.exe", (world.root / "bin/claude").read_text()).chmod(0o755)
+    (client,) = world.root.glob("bin/claude*")
     if name.startswith("HKEY"):
         world.registry[name] = json.dumps(policy)
     else:
         world.write(
             name, plistlib.dumps(policy, fmt=plistlib.FMT_BINARY) if name.endswith("plist") else policy
         )
-    finding = only(world)
+    (finding,) = doctor(world, "--client", client)["findings"]
     assert (finding["id"], finding["source"]["scope"]) == ("advisor-disabled", "managed")
-    assert name.removeprefix("system/") in finding["source"]["path"]
+    assert name.removeprefix("system/") in Path(finding["source"]["path"]).as_posix()
 
 
 def test_the_servers_policy_wins_whole_but_for_env_and_only_on_the_direct_route(world):
@@ -332,6 +334,7 @@ def test_a_repository_that_holds_home_is_not_the_project(world):
     assert only(world)["id"] == "no-advisor-configured"
 
 
+@pytest.mark.posix
 def test_a_worktree_reads_the_main_checkouts_local_settings(world):
     world.write("main/.claude/settings.local.json", PAIR)
     world.write("main/.git/worktrees/project/gitdir", f"{world.cwd}/.git\n")

@@ -52,9 +52,10 @@ def lead(found):
 def test_a_profile_is_followed_or_named(world, name, text, expected):
     world.write(f"home/{name}", text)
     assert lead(doctor(world)) == expected
-    assert doctor(world, "--client", world.root / "bin/claude")["verdict"] == "on"
+    assert doctor(world, "--client", *world.root.glob("bin/claude*"))["verdict"] == "on"
 
 
+@pytest.mark.posix
 def test_an_alias_in_a_sourced_file_names_the_program(world):
     world.remove_client()
     world.write("home/tools/claude", f"#!/bin/sh\n{VERSION}\n").chmod(0o755)
@@ -82,6 +83,7 @@ def test_a_wrapper_is_followed_or_named(world, script, expected):
     assert lead(doctor(world, "--static")) == expected
 
 
+@pytest.mark.posix
 def test_a_second_client_on_the_path_is_mentioned(world):
     world.write("home/npm/claude", "#!/bin/sh\n").chmod(0o755)
     world.env["PATH"] += f":{world.home}/npm"
@@ -184,6 +186,7 @@ def test_a_line_can_move_the_config_folder_and_the_current_one(world):
     assert lead(doctor(world, "--", "cd ../other && claude"))[:2] == ("off", "advisor-weaker-than-main")
 
 
+@pytest.mark.posix
 def test_a_binary_that_a_line_names_is_never_run(world):
     other = world.write("opt/claude", f"#!/bin/sh\n: > {world.root}/ran\n")
     other.chmod(0o755)

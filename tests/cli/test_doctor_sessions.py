@@ -74,7 +74,9 @@ def test_an_editors_own_client_and_variables(world):
     found = doctor(world)[1]["last-session-elsewhere"]
     assert "VS Code on 2.1.278" in found["message"]
     assert "anthropic.claude-code-2.1.278-linux-x64" in found["fix"]
-    path = world.write("home/.config/Cursor/User/settings.json", EDITOR_SETTINGS.replace("\n", "\r\n"))
+    path = world.write(
+        world.machine.apps / "Cursor/User/settings.json", EDITOR_SETTINGS.replace("\n", "\r\n")
+    )
     found = doctor(world)[1]["last-session-elsewhere"]
     assert (found["key"], found["source"]["path"], found["source"]["line"]) == (
         "DISABLE_TELEMETRY",

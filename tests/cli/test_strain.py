@@ -83,6 +83,7 @@ def test_a_slow_client_is_not_a_missing_one(world, monkeypatch):
         ("mkdir gone; cd gone; rmdir ../gone;", "doctor", 2, "no longer exists"),
     ],
 )
+@pytest.mark.posix
 def test_odd_surroundings(world, before, after, code, said):
     argv = world.argv()
     launcher = argv[2].replace(

@@ -83,7 +83,7 @@ def test_a_long_session_fits_the_screen_and_keeps_its_proof(world):
 def test_advice_is_shown_only_on_request_and_stays_text(world):
     append(world, *consultation("a", {"type": "advisor_result", "text": "[/x] Private \x1b[2J"}))
     assert "Private" not in world.run("verify").text + world.run("verify", "--json").text
-    assert "[/x] Private \\x1b[2J" in world.run("verify", "--advice").text
+    assert "[/x] Private \\x1b[2J" in world.run("verify", "--advice").out
 
 
 def test_an_unknown_error_code_is_shown_as_it_is(world):

@@ -11,6 +11,7 @@ from unittest import mock
 import pytest
 
 from advisor_setup.actions.base import Proposal
+from advisor_setup.actions.diagnose import examiner
 from advisor_setup.actions.registry import ACTIONS, Entry
 from advisor_setup.actions.work import Step
 from advisor_setup.cli import runner
@@ -37,6 +38,15 @@ OUTSIDE = {
     "copy": ("copied", ["yes"]),
     "read-history": ("history", ["none", "dropped", "request-failed", "repeated-error", "ignored"]),
     "recall-gateway": ("gateway-seen", ["none", "refused"]),
+}
+# For each flow, the facts that make a question worth exploring again.
+DECISIVE = {
+    "setup": ("approach", "saved", "plan-state", "scope"),
+    "troubleshoot": ("saved", "tested"),
+    "verify": ("scope",),
+    "repair": ("saved",),
+    "tune": ("wish",),
+    "monitor": ("status-line", "alerts"),
 }
 # Command, files, variables, rollout flag.
 MACHINES = [
@@ -65,6 +75,18 @@ MACHINES = [
     (["troubleshoot", "can I force the advisor to be called"], {}, {}, True),
     ([], {USER: PAIR}, {}, True),
     (["tune", "--no-input", "--answer=wish=less"], {}, {}, True),
+    (
+        [
+            "setup",
+            "--answer=task=hard-decisions",
+            "--answer=scope=ci",
+            "--answer=billing=api",
+            "--answer=route=direct",
+        ],
+        {},
+        {"DO_NOT_TRACK": "1"},
+        True,
+    ),
     (["monitor", "--no-input"], {}, {}, True),
     (["off"], {USER: PAIR}, {}, True),
     (["off"], {USER: "{,}"}, {}, True),
@@ -92,16 +114,13 @@ class Explorer:
             self.taken.append(self.prefix[len(self.taken)])
             return self.taken[-1]
         position = self.position
-        state = position.flow, position.name, *map(position.facts.get, ("approach", "saved", "plan-state"))
-        state = (
-            *state,
-            *map(position.facts.get, ("status-line", "alerts")),
-            position.facts.get("scope") in ("running", "launch") and position.facts["scope"],
-            position.returns,
-            *options,
-        )
-        # A flow that another hands over to is the same on every machine.
-        explored = self.explored if position.flow == self.entry or position.returns else self.shared
+        facts = DECISIVE.get(position.flow, ())
+        state = position.flow, position.name, *map(position.facts.get, facts), *options
+        # A flow that another hands over to is mostly the same on every machine.
+        if position.flow in (self.entry, "gateway", "repair"):
+            explored, state = self.explored, (*state, position.returns)
+        else:
+            explored = self.shared
         if state in explored:
             raise KeyboardInterrupt
         explored.add(state)
@@ -142,6 +161,7 @@ def explore(folder, shared, language, command, files, variables, flag):
     explorer = Explorer(next(iter(command), "home"), shared)
     with (
         mock.patch.object(runner, "replay", explorer.replay),
+        mock.patch.object(examiner, "read_version", lambda snapshot: snapshot.catalog.newest_client),
         mock.patch.object(runner, "runnable_flows", lambda: FLOWS),
         mock.patch.object(Entry, "load", lambda entry: explorer.load(entry)),
     ):

@@ -47,7 +47,7 @@ def test_yes_leaves_choices_to_the_user(world, name, values):
 def test_a_privacy_variable_is_removed_only_in_person_even_with_yes(world):
     world.write(USER, {**PAIR, "env": {"DO_NOT_TRACK": "1"}})
     run = converse(world, Script("yes", "", "later"), "troubleshoot", "--yes")
-    assert "sends usage data again" in " ".join(run.err.split())
+    assert "sends usage data again" in run.text
     assert "quit Claude Code and start it again" in run.text
     assert world.read(USER) == {**PAIR, "env": {}}
 
@@ -102,8 +102,8 @@ def test_a_pasted_error_enters_at_its_branch(world, text, said):
     ("scenario", "url", "said"),
     [
         ("rejected-one-turn", "", "type `/clear` or `/compact`"),
-        ("rejected-one-turn", "https://gw.example", "Its operator must forward"),
-        ("gateway-client-tool", "https://gw.example", "Its operator must forward"),
+        ("rejected-one-turn", "https://gw.example", "this route refused the advisor"),
+        ("gateway-client-tool", "https://gw.example", "into an ordinary tool"),
     ],
 )
 def test_transcripts_are_evidence_even_with_no_saved_advisor(world, scenario, url, said):

@@ -17,7 +17,9 @@ class Terminal:
         self.stream = pyte.ByteStream(self.screen)
         self.raw = b""
         env = {"TERM": "xterm-256color", **env}
-        self.child = pexpect.spawn(str(argv[0]), argv[1:], env=env, cwd=cwd, dimensions=(rows, columns))
+        self.child = pexpect.spawn(
+            str(argv[0]), list(map(str, argv[1:])), env=env, cwd=cwd, dimensions=(rows, columns)
+        )
         self.child.delaybeforesend = None
         # Prompts ask where the cursor is, and wait for the reply.
         self.screen.write_process_input = self.child.send

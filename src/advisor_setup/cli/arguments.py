@@ -65,6 +65,8 @@ class _CommandParser(Parser):
         parsed, rest = super().parse_known_args(args, namespace)
         if "query" in parsed:  # Any text is a query, even one that looks like an option.
             parsed.query += rest
+        elif getattr(parsed, "target", "") is None and len(rest) == 1 and not rest[0].startswith("-"):
+            parsed.target = rest[0]  # argparse gives up on it at the first option.
         elif rest:
             self.error(t("argparse.unrecognized") % " ".join(rest))
         return parsed, []

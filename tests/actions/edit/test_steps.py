@@ -196,7 +196,12 @@ def test_a_faulty_file_is_named_and_never_taken_for_empty(world, editor, content
 
 
 @pytest.mark.parametrize(
-    "make", [os.mkdir, os.mkfifo, lambda path: path.write_bytes(b" " * (MAX_SETTINGS_BYTES + 1))]
+    "make",
+    [
+        os.mkdir,
+        getattr(os, "mkfifo", os.mkdir),
+        lambda path: path.write_bytes(b" " * (MAX_SETTINGS_BYTES + 1)),
+    ],
 )
 def test_only_an_ordinary_file_within_the_limit_is_edited(world, editor, make):
     (world.home / ".claude").mkdir()

@@ -83,8 +83,9 @@ def assert_recovers(editor, old):
     assert (editor.tree(), editor.records()) == (old, [])
 
 
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize("number", [9, signal.SIGINT])
 @pytest.mark.parametrize("undoing", [False, True], ids=["edit", "undo"])
+@pytest.mark.posix
 def test_a_signal_at_any_step_leaves_whole_files_that_undo_restores(
     editor, trees, undoing, number, monkeypatch
 ):
@@ -130,6 +131,7 @@ def test_a_full_disk_at_any_step_is_reported_and_loses_nothing(editor, trees, mo
     assert {"failed"} <= set(problems) <= {"no-record", "failed", "partial"}
 
 
+@pytest.mark.posix
 def test_a_write_that_the_system_cuts_short_changes_nothing(editor, trees):
     def limit():
         import resource
@@ -145,6 +147,7 @@ def test_a_write_that_the_system_cuts_short_changes_nothing(editor, trees):
     assert_recovers(editor, old)
 
 
+@pytest.mark.posix
 def test_of_edits_that_race_one_wins_and_the_rest_are_refused(world, editor, trees):
     proposals = [editor.propose(*editor.changes(USER, {"model": str(n)})) for n in range(6)]
     codes = [finish(pid) for pid in [start(proposal.perform) for proposal in proposals]]
@@ -153,6 +156,7 @@ def test_of_edits_that_race_one_wins_and_the_rest_are_refused(world, editor, tre
     assert_recovers(editor, trees[0])
 
 
+@pytest.mark.posix
 def test_undos_that_race_take_back_one_edit(world, editor):
     editor.save({"model": "first"})
     editor.save({"model": "second"})

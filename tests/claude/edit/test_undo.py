@@ -146,6 +146,7 @@ def test_a_preview_does_not_agree_to_undoing_a_newer_edit(world, editor):
     assert len(editor.records()) == 1
 
 
+@pytest.mark.posix
 def test_records_are_private(world, editor):
     (world.root / RECORDS).mkdir(0o755, parents=True)
     editor.save(PAIR)
@@ -153,6 +154,7 @@ def test_records_are_private(world, editor):
     assert modes == [0o700, 0o600]
 
 
+@pytest.mark.posix
 def test_a_path_that_is_not_unicode_is_recorded(world, editor):
     world.cwd = world.cwd.rename(world.root / "caf\udce9")
     editor.propose(editor.agent()._replace(path=world.cwd / "agent.md")).perform()
@@ -177,8 +179,8 @@ def test_old_records_go_unless_they_cannot_be_read(world, editor, monkeypatch):
         ("]\n}", "", "damaged"),
         ('"after": "', '"after": "!', "damaged"),
         ('"after": "', '"after": "AAAA', "damaged"),
-        ('"target": "/', '"target": "', "damaged"),
-        ('"target": "/', '"target": "/\\u0000', "damaged"),
+        ('"target": "', '"target": "x', "damaged"),
+        ('"target": "', '"target": "/\\u0000', "damaged"),
         ('"path": ', '"path": 1, "x": ', "damaged"),
         ('"folders": [', '"folders": ["/elsewhere", ', "damaged"),
         ('"keys": [', '"keys": [[], ', "damaged"),
@@ -202,7 +204,7 @@ def test_a_record_that_cannot_be_read_is_named_and_kept(world, editor, old, new,
 
 @pytest.mark.parametrize("since", [b"", b" "], ids=["as-we-left-it", "changed-since"])
 def test_format_1_is_read_by_every_release(world, editor, since):
-    world.write(f"{RECORDS}/000007.json", FORMAT_1.read_text().replace("/ROOT", str(world.root)))
+    world.write(f"{RECORDS}/000007.json", FORMAT_1.read_text().replace("/ROOT", world.root.as_posix()))
     edited = b'\xef\xbb\xbf{\r\n\t"model": "sonnet",\r\n\t"env": {},\r\n\t"advisorModel": "opus"\r\n}\r\n'
     path = world.write(USER, edited + since)
     world.write(AGENT, "---\nname: reviewer\n---\nRelis l'été.\n")

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from advisor_setup.knowledge.catalog import load_catalog
-from support.world import STATE
+from support.world import MANAGED, STATE
 
 CASES = [
     json.loads(line) for line in (Path(__file__).parents[2] / "data/configs.jsonl").read_text().splitlines()
@@ -23,7 +23,7 @@ LOCATED = (
 
 def lay_out(world, case):
     def fill(text):
-        return text.replace("{ROOT}", str(world.root)).replace(":PORT", ":9")
+        return text.replace("{ROOT}", world.root.as_posix()).replace(":PORT", ":9")
 
     (world.root / STATE).unlink()
     del world.env["ANTHROPIC_API_KEY"]
@@ -32,7 +32,7 @@ def lay_out(world, case):
     world.cwd = world.root / case["cwd"]
     world.cwd.mkdir(exist_ok=True)
     for name, content in case["files"].items():
-        name = name.replace("managed/", "system/etc/claude-code/")
+        name = name.replace("managed/", MANAGED.removesuffix("managed-settings.json"))
         if isinstance(content, str):
             world.write(name, fill(content))
         elif "base64" in content:
@@ -62,5 +62,5 @@ def test_the_rules_predict_the_client(world, case):
         if place in ("shell", "--settings"):
             assert source["scope"] == {"--settings": "args"}.get(place, place)
         else:
-            assert source["path"].endswith(place.split("/", 1)[1])
-            assert key in Path(source["path"]).read_text().splitlines()[source["line"] - 1]
+            assert Path(source["path"]).as_posix().endswith(place.split("/", 1)[1])
+            assert key in Path(source["path"]).read_text("utf-8").splitlines()[source["line"] - 1]

@@ -106,7 +106,7 @@ def finding_blocks(context: Context, findings: Iterable[Finding]) -> Iterator[Bl
         corrected = corrected or command
         rows = [*location_rows(context, found), (t("findings.fix"), fix)]
         if found.severity != "note":
-            rows.append((t("findings.more"), f"`advisor-setup docs {found.kind.page}`"))
+            rows.append((t("findings.more"), f"`advisor-setup docs {found.page}`"))
         yield Gap()
         yield Line(message, _SEVERITY_TONES[found.severity] if found.certain else "unknown")
         yield Fields(rows)
@@ -168,7 +168,7 @@ def findings_data(context: Context, findings: Iterable[Finding]) -> list[Finding
             "severity": found.severity,
             "message": message,
             "fix": f"{fix} {t('findings.corrected')} {command}" if command else fix,
-            "page": found.kind.page,
+            "page": found.page,
             "reset": found.kind.reset,
             "key": found.key,
             "value": _value(found.setting) if found.setting else None,

@@ -123,6 +123,10 @@ class Finding(NamedTuple):
         return KINDS[self.id]
 
     @property
+    def page(self) -> str:
+        return "gateway-model-names" if self.variant == "own-name" else self.kind.page
+
+    @property
     def identity(self) -> tuple[object, ...]:
         """What stays the same when an edit moves its line."""
         return self.id, self.key, self.source and self.source.path
