@@ -32,7 +32,7 @@ OUTCOME_WEIGHTS = {"reviewed": 88, "declined": 2, "unavailable": 7, "no_result":
 CONSULTING_REPLIES = 0.025
 FORKED_SESSIONS = 0.05
 PROJECTS = 15
-FIRST_DAY = datetime(2026, 11, 1, tzinfo=UTC)
+FIRST_DAY = datetime.now(UTC) - timedelta(days=31)
 
 _SOURCE = (
     'def total(cart):\n    """Prix TTC, en €."""\n    return sum(line["price"] for line in cart.lines)\n\n'
@@ -68,6 +68,18 @@ def write_history(folder: Path, megabytes: float, seed: int = 1) -> dict[str, An
     }
 
 
+def write_session(folder: Path, megabytes: float, seed: int = 1) -> Path:
+    """One long session."""
+    writer, path = _Writer(folder, random.Random(seed)), folder / f"{uuid.UUID(int=seed)}.jsonl"
+    lines, size = [], 0
+    for line in writer.conversation(10**9):
+        lines.append(line)
+        if (size := size + len(json.dumps(line))) > megabytes * 10**6:
+            break
+    writer.save(path, lines, sessionId=path.stem)
+    return path
+
+
 class _Writer:
     def __init__(self, projects: Path, chance: random.Random) -> None:
         self.projects, self.chance = projects, chance
@@ -81,17 +93,17 @@ class _Writer:
         self.clock = FIRST_DAY + timedelta(days=self.chance.uniform(0, 30))
         cwd, session = f"/home/dev/service{self.chance.randrange(PROJECTS)}", self._id()
         folder = self.projects / cwd.replace("/", "-")
-        lines = list(self._conversation(1 + int(self.chance.expovariate(1 / 70))))
-        self._save(folder / f"{session}.jsonl", lines, cwd=cwd, sessionId=session)
+        lines = list(self.conversation(1 + int(self.chance.expovariate(1 / 70))))
+        self.save(folder / f"{session}.jsonl", lines, cwd=cwd, sessionId=session)
         if self.chance.random() < FORKED_SESSIONS:
             fork, copies = self._id(), [line for line in lines if "uuid" in line]
-            self._save(folder / f"{fork}.jsonl", copies, cwd=cwd, sessionId=fork, requestSessionId=session)
+            self.save(folder / f"{fork}.jsonl", copies, cwd=cwd, sessionId=fork, requestSessionId=session)
         while self.chance.random() < 0.35:
-            lines = list(self._conversation(self.chance.randint(2, 25)))
+            lines = list(self.conversation(self.chance.randint(2, 25)))
             path = folder / session / "subagents" / f"agent-{self._id()[:8]}.jsonl"
-            self._save(path, lines, cwd=cwd, sessionId=session, sidechain=True)
+            self.save(path, lines, cwd=cwd, sessionId=session, sidechain=True)
 
-    def _conversation(self, replies: int) -> Iterator[Line]:
+    def conversation(self, replies: int) -> Iterator[Line]:
         shape = self._id()
         tools = [{"name": "Read", "description": self._text(35_000)}, {"type": "advisor_20260301"}]
         yield self._entry(message={"role": "user", "content": 'Why is there no "advisor_tool_result"?'})
@@ -158,7 +170,7 @@ class _Writer:
         head = {"parentUuid": self._id(), "isSidechain": False}
         return {**head, **fields, "type": kind, "uuid": self._id(), "timestamp": stamp, **_CLIENT}
 
-    def _save(self, path: Path, lines: list[Line], sidechain: bool = False, **shared: str) -> None:
+    def save(self, path: Path, lines: list[Line], sidechain: bool = False, **shared: str) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("wb") as file:
             for line in lines:

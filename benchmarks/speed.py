@@ -8,25 +8,32 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
+
+import psutil
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
-from history import write_history
+from history import write_history, write_session
 
 from support.standin import StandIn, error
 from support.terminal import DOWN, ENTER, Terminal
+from support.transcripts import NOON, append, consultation, offer, project_folder, reply
+from support.upstream import working
 from support.world import STATE, USER, World
 
 Timer = Callable[[], float]
+Race = tuple[str, Timer, str, Timer | None]
 
 QUERY = "the second model never gets asked anything"
 PASTE = "  ⎿ API Error: 400 tools.12: Input tag 'advisor_20260301' found using 'type' req_011CXa9 \n"
 # Each prompt of the usual walk, and the keys that answer it.
 WALK = [(f"[{step}/5]", ENTER) for step in (1, 2)] + [("[3/5]", ENTER), ("Test whether", DOWN + ENTER)]
 WALK += [("[4/5]", ENTER), ("[5/5]", ENTER), ("What next?", ENTER), ("To verify", ENTER), ("How will", "")]
+WALKTHROUGH = ["setup", "--answer=task=hard-decisions", "--no-input"]
 SPINNER = b"Asking Claude Code"
 
 
@@ -52,11 +59,52 @@ def furnish(world: World, scale: int, megabytes: int) -> None:
     world.write("totals.json", totals)
 
 
-def seconds(world: World, *argv: object) -> float:
+def seconds(world: World, *argv: object, stdin: bytes = b"") -> float:
     start = time.perf_counter()
-    done = subprocess.run(list(map(str, argv)), env=world.env, cwd=world.cwd, input=b"", capture_output=True)
+    done = subprocess.run(
+        list(map(str, argv)), env=world.env, cwd=world.cwd, input=stdin, capture_output=True
+    )
     assert done.returncode in (0, 1) and b"Traceback" not in done.stderr, done
     return time.perf_counter() - start
+
+
+def megabytes(world: World, *argv: object, stdin: bytes = b"") -> float:
+    """The peak of a command and its children together, with shared pages counted once."""
+    null, peak = subprocess.DEVNULL, 0
+    with psutil.Popen(
+        list(map(str, argv)), env=world.env, cwd=world.cwd, stdin=subprocess.PIPE, stdout=null
+    ) as child:
+        child.stdin.write(stdin)
+        child.stdin.close()
+        while child.poll() is None:
+            with suppress(psutil.Error):
+                peak = max(peak, sum(each.memory_full_info().pss for each in [child, *child.children()]))
+    return peak / 10**6
+
+
+def beside(world: World, name: str, *, flag: bool = True, offline: bool = False) -> World:
+    """The same settings and client, with no history."""
+    other = World(world.root / name)
+    other.env = {**world.env, "HOME": str(other.home)}
+    other.write(USER, world.read(USER))
+    other.state(flag)
+    for variable in ("ANTHROPIC_BASE_URL", "HTTPS_PROXY") * offline:
+        del other.env[variable]
+    return other
+
+
+def growing(world: World, size: float) -> Callable[..., bytes]:
+    """Gives the project a session of that many megabytes. Each call adds a reply, and returns a status line's input."""
+    path = write_session(project_folder(world), size, seed=time.time_ns())
+    model = {"id": "claude-sonnet-5-6", "display_name": "Sonnet 5.6"}
+    folders = {"current_dir": str(world.cwd), "project_dir": str(world.cwd)}
+    given = {"session_id": path.stem, "transcript_path": str(path), "cwd": str(world.cwd), "model": model}
+
+    def grow(turn: Callable[..., list[object]] = reply) -> bytes:
+        append(world, *turn(time.time_ns(), at=time.time()), session=path.stem)
+        return json.dumps({**given, "workspace": folders, "hook_event_name": "Stop"}).encode()
+
+    return grow
 
 
 def first_prompt(world: World, *argv: object) -> float:
@@ -69,7 +117,7 @@ def first_prompt(world: World, *argv: object) -> float:
 def longest_pause(world: World, product: Path) -> float:
     """From a key to the next prompt or to a spinner, with a person's second spent reading each prompt."""
     pauses = []
-    with Terminal([str(product)], world.env, world.cwd) as terminal:
+    with Terminal([product, "setup"], world.env, world.cwd) as terminal:
         terminal.wait_for(WALK[0][0])
         for (_, keys), (cue, _) in pairwise(WALK):
             time.sleep(1)
@@ -82,35 +130,99 @@ def longest_pause(world: World, product: Path) -> float:
     return max(pauses)
 
 
-def races(world: World, tools: Path, scale: int) -> Iterator[tuple[str, Timer, str, Timer]]:
+def everyday(world: World, tools: Path, scale: int) -> Iterator[Race]:
     product, run = tools / "product/bin/advisor-setup", partial(seconds, world)
     python = "bare Python", partial(run, product.with_name("python"), "-c", "pass")
     doctor = "claude doctor", partial(run, world.root / "bin/claude", "doctor")
-    ccusage = tools / "node_modules/.bin/ccusage", "claude", "daily", "--offline", "--json"
-    copier = tools / "copier/bin/copier", "copy", world.root / "template", world.root / "copy"
+    ccusage = (
+        "ccusage",
+        partial(run, tools / "node_modules/.bin/ccusage", "claude", "daily", "--offline", "--json"),
+    )
+    copier = (
+        "copier",
+        partial(
+            first_prompt,
+            world,
+            tools / "copier/bin/copier",
+            "copy",
+            world.root / "template",
+            world.root / "copy",
+        ),
+    )
     sessions = sorted(
         (world.home / ".claude/projects").glob("*/*.jsonl"), key=lambda path: path.stat().st_size
     )
-
-    yield (
-        "first prompt",
-        partial(first_prompt, world, product),
-        "copier",
-        partial(first_prompt, world, *copier),
-    )
+    yield "first prompt", partial(first_prompt, world, product, "setup"), *copier
     yield "longest pause between prompts", partial(longest_pause, world, product), *python
     commands = {
         "doctor": (["doctor"], doctor),
         "troubleshoot": (["troubleshoot", "--no-input"], doctor),
+        "setup": (WALKTHROUGH, doctor),
         "docs": (["docs", QUERY if scale == 1 else PASTE * 10], python),
         "verify": (["verify", "--session", sessions[len(sessions) // 2 if scale == 1 else -1]], python),
-        "cost": (["cost"], ("ccusage", partial(run, *ccusage))),
+        "cost": (["cost"], ccusage),
+        "cost forecast": (["cost", "forecast", "--since", "60d"], ccusage),
+        "tune": (["tune", "--answer=wish=default", "--no-input"], python),
+        "monitor": (["monitor", "--answer=status-line=no", "--answer=alerts=no", "--no-input"], python),
         "gateway": (["gateway", "--yes"], python),
         "flows check": (["flows", "check", world.root / "team"], python),
     }
     for name, (words, peer) in commands.items():
         yield name, partial(run, product, *words), *peer
         yield f"{name} --json", partial(run, product, *words, "--json"), *peer
+    for name in "cost", "cost forecast":
+        yield f"{name}, memory", partial(megabytes, world, product, *commands[name][0]), "", None
+
+
+def adverse(world: World, tools: Path, scale: int) -> Iterator[Race]:
+    product = tools / "product/bin/advisor-setup"
+    for name, options in {
+        "flag off": {"flag": False},
+        "no network": {"offline": True},
+        "long session": {},
+    }.items():
+        other = beside(world, name, **options)
+        if not options:
+            growing(other, 5 * scale)
+        doctor = "claude doctor", partial(seconds, other, world.root / "bin/claude", "doctor")
+        for words in ["doctor"], ["troubleshoot", "--no-input"], WALKTHROUGH:
+            yield f"{words[0]}, {name}", partial(seconds, other, product, *words), *doctor
+    other = beside(world, "many")
+    for number in range(2000 * scale):
+        append(other, offer(), *consultation(number, at=NOON - number * 99), session=f"{number:08}")
+    cost = partial(seconds, other, product, "cost", "--by", "session")
+    yield "cost --all, many sessions", partial(cost, "--all"), "cost", cost
+
+
+def in_session(world: World, tools: Path, scale: int, standin: StandIn) -> Iterator[Race]:
+    product, other = tools / "product/bin/advisor-setup", beside(world, "session")
+    grow = growing(other, 0.5 if scale == 1 else 50)
+
+    def run(*argv: object, turn: Callable[..., list[object]] = reply) -> Timer:
+        return lambda: seconds(other, *argv, stdin=grow(turn))
+
+    ours = product.with_name("python"), "-P", "-m", "advisor_setup"
+    ccusage = "ccusage statusline", run(tools / "node_modules/.bin/ccusage", "statusline", "--offline")
+    line = *ours, "statusline", "--lang", "en"
+    yield "statusline", run(*line), *ccusage
+    yield "statusline --json", run(*line, "--json"), *ccusage
+    yield "statusline, after a consultation", run(*line, turn=consultation), *ccusage
+    yield "statusline, memory", lambda: megabytes(other, *line, stdin=grow(consultation)), "", None
+    yield (
+        "one hook",
+        run(*ours, "hook", "--lang", "en", "--alerts"),
+        "bare Python",
+        run(ours[0], "-c", "pass"),
+    )
+    standin.answer, plain = working(2 * scale), beside(world, "plain")
+    for name, answers in {
+        "alerts": [],
+        "a stopping budget": ["--answer=budget=999", "--answer=at-budget=stop"],
+    }.items():
+        watched = beside(world, name)
+        seconds(watched, product, "monitor", "--yes", *answers)
+        turns = (partial(seconds, each, world.root / "bin/claude", "-p", "hi") for each in (watched, plain))
+        yield f"a turn with {name}", next(turns), "without", next(turns)
 
 
 def measure(options: argparse.Namespace, scale: int) -> Iterator[tuple[str, str, str]]:
@@ -124,15 +236,16 @@ def measure(options: argparse.Namespace, scale: int) -> Iterator[tuple[str, str,
         product = options.tools / "product/bin/advisor-setup"
         spent = json.loads(subprocess.check_output([product, "cost", "--json"], env=world.env))
         assert spent["consultations"] == world.read("totals.json")["consultations"]
-        for name, ours, peer, theirs in races(world, options.tools, scale):
-            if options.word in name:
-                turns = [(ours(), theirs()) for _ in range(3 if "pause" in name else options.rounds)]
-                our_time, their_time = map(statistics.median, zip(*turns, strict=True))
-                yield (
-                    name,
-                    peer,
-                    f"{our_time * 1000:.0f} | {their_time * 1000:.0f} | {our_time / their_time:.2f}",
-                )
+        given = world, options.tools, scale
+        for name, ours, peer, theirs in chain(everyday(*given), adverse(*given), in_session(*given, standin)):
+            if options.word not in name:
+                continue
+            if not theirs:
+                yield name, peer, f"{max(ours() for _ in range(3)):.0f} MB | |"
+                continue
+            turns = [(ours(), theirs()) for _ in range(3 if "pause" in name else options.rounds)]
+            our_time, their_time = map(statistics.median, zip(*turns, strict=True))
+            yield name, peer, f"{our_time * 1000:.0f} | {their_time * 1000:.0f} | {our_time / their_time:.2f}"
         assert scale == 1 or (world.root / STATE).stat().st_size > 20_000_000
         standin.shutdown()
 

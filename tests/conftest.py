@@ -26,7 +26,6 @@ def _in_english_and_without_waiting(monkeypatch):
 
 if WINDOWS:
     ssl.create_default_context()  # OpenSSL finds its libraries on the PATH, which tests replace.
-    Path.symlink_to = lambda *_: pytest.skip("links need a privilege on Windows")
 
 
 def pytest_runtest_setup(item):
@@ -35,7 +34,9 @@ def pytest_runtest_setup(item):
 
 
 @pytest.fixture
-def world(tmp_path):
+def world(tmp_path, monkeypatch):
+    if WINDOWS:
+        monkeypatch.setattr(Path, "symlink_to", lambda *_: pytest.skip("links need a privilege on Windows"))
     return World(tmp_path.resolve())
 
 

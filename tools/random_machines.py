@@ -2,8 +2,8 @@
 
 .ci/sandbox .venv/bin/python tools/random_machines.py PATH_TO_CLAUDE [COUNT [FIRST_SEED]]
 
-The truth is whether the first request of `claude -p`, started by bash, can consult. A machine is made from its
-seed alone, so COUNT 1 replays one.
+The truth is whether the first request of `claude -p`, started by bash, can consult. A machine is made from
+its seed alone, so COUNT 1 replays one.
 """
 
 import json

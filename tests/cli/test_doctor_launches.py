@@ -266,3 +266,31 @@ def test_a_value_cannot_become_markdown(world):
     html = MarkdownIt().render(world.run("doctor", "--report").out)
     assert set(re.findall(r"<(\w+)", html)) <= {"h1", "h2", "p", "ul", "li", "code"}
     assert html.count("<h1") == 1
+
+
+@pytest.mark.parametrize("static", [[], ["--static"]])
+@pytest.mark.parametrize(
+    ("files", "line", "verdict"),
+    [
+        ({PROJECT: {"model": 7, "env": {"DO_NOT_TRACK": "1"}}}, "claude", "off"),
+        ({PROJECT: {"model": 7, "env": {"DISABLE_GROWTHBOOK": "1"}}}, "claude", "on"),
+        ({}, "claude --advisor ''", "off"),
+        (
+            {"home/.claude/agents/a.md": "---\nname: a\ndescription: d\nmodel: default\n---\n"},
+            "claude --agent a",
+            "unknown",
+        ),
+    ],
+)
+def test_what_the_client_does_and_does_not_report(real_world, standin, files, line, verdict, static):
+    for name, content in {USER: PAIR, **files}.items():
+        real_world.write(name, content)
+    assert doctor(real_world, *static, "--", line)["verdict"] == verdict
+    real_world.shell(f"{line} -p hi")
+    assert bool(standin.messages[0].live_advisor) == (verdict == "on")
+
+
+def test_our_guard_does_not_undo_a_wrappers_own_sources(real_world, client_binary):
+    real_world.write(USER, PAIR)
+    real_world.wrapper(f'exec {client_binary} --setting-sources project "$@"')
+    assert doctor(real_world)["verdict"] == "off"

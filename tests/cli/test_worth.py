@@ -55,7 +55,7 @@ def test_the_forecast_equals_a_plain_calculation(world, seed):
         "pair_usd": on_sonnet + count * 3 * call,
         "break_even_calls": (on_opus - on_sonnet) / call / count,
     }
-    found = cost(world, "forecast", "--since", "2026-01-01", "--calls", "3")
+    found = cost(world, "forecast", "--since", "60d", "--calls", "3")
     assert {key: found[key] for key in wanted} == pytest.approx(wanted, rel=1e-4)
     assert cost(world)["advisor_as_main"] == {"model": OPUS, "cost_usd": pytest.approx(on_opus)}
 

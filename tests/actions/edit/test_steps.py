@@ -24,7 +24,7 @@ def editor(world):
 
 
 def shown(result):
-    return "\n".join(getattr(block, "text", "") for block in result.blocks)
+    return "\n".join(getattr(block, "text", "") for block in result.blocks).replace(os.sep, "/")
 
 
 def diff(proposal):
@@ -41,7 +41,7 @@ def refusal(editor, *changes):
     with pytest.raises(Problem) as caught:
         editor.propose(*changes)
     assert editor.tree() == before
-    return caught.value.error.id, explain(caught.value)
+    return caught.value.error.id, explain(caught.value).replace(os.sep, "/")
 
 
 def test_nothing_is_written_until_the_proposal_is_performed(world, editor):

@@ -10,7 +10,7 @@ import trustme
 
 from support import upstream
 from support.standin import Reply, StandIn
-from support.world import KEY, PROJECT, USER
+from support.world import KEY, PROJECT, USER, WINDOWS
 
 
 @pytest.fixture(autouse=True)
@@ -210,6 +210,7 @@ def test_https_to_a_plain_port(world, standin):
     assert probe(world, "--url", standin.url.replace("http", "https"))["reason"] == "tls"
 
 
+@pytest.mark.skipif(WINDOWS, reason="Wine cannot check a chain against an extra authority")
 def test_a_private_authority_and_a_client_certificate(world, standin):
     authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert("127.0.0.1").configure_cert(context)

@@ -87,7 +87,7 @@ class Examiner:
         applied = opening.applied
         main, advisor = effective_pair(snapshot)
         if not is_as_saved(snapshot):
-            chosen = advisor.typed if advisor else opening.chosen
+            chosen = advisor.typed if advisor else "" if snapshot.launch.uses("--advisor") else opening.chosen
             asked = conversation.applied(main.typed if main.setting else applied.main, chosen)
             if not asked:
                 return Silence.NO_ANSWER

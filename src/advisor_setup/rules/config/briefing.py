@@ -37,9 +37,9 @@ class Briefing(NamedTuple):
 def briefing(snapshot: Snapshot) -> Briefing | Silence:
     """Silence where the client would start on another route than the user's, or with another credential."""
     launch = snapshot.launch
-    # A wrapper passes its own options, but one that comes last would undo our guards.
+    # A wrapper passes its own options, but one that comes last would undo our guards, as ours would its own.
     steers = any(
-        (word.typed in SOURCE_OPTIONS and (word.last or not word.wrapped))
+        (word.typed in SOURCE_OPTIONS and (word.last or not word.wrapped or not snapshot.trusted))
         or (word.last and word.typed == "--settings")
         for word in launch.words
     )
@@ -56,6 +56,9 @@ def briefing(snapshot: Snapshot) -> Briefing | Silence:
             settings = laid_over(settings, _inert(snapshot, layer))
         elif layer.scope == "args":
             settings = laid_over(settings, dict(layer.values))
+    for each in map(snapshot.switch, var.OPT_OUTS):
+        if each and each.layer.fault and snapshot.distrusts(each.layer):
+            settings = laid_over(settings, {"env": {each.key: each.value}})
     return Briefing(json.dumps(settings), snapshot.trusted)
 
 

@@ -49,6 +49,7 @@ class Doubt(NamedTuple):
         "wrapper",
         "policy-helper",
         "agent",
+        "agent-model",
         "key",
     ]
     name: str

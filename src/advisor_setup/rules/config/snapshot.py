@@ -91,12 +91,15 @@ class Snapshot:
         return winner([setting for setting in self.settings(key) if setting.is_managed])
 
     def variables(self, name: str) -> Iterator[Setting]:
-        for layer in self.active:
-            if name in layer.env:
+        outlives = name in var.OPT_OUTS and self.has("privacy-outlives-file")
+        for layer in self.layers if outlives else self.active:
+            if name in layer.env and self.launch.loads(layer.scope):
                 value = layer.env[name]
                 if isinstance(value, float):
                     value = f"{value:g}"
-                yield Setting(("env", name), value if isinstance(value, str) else json.dumps(value), layer)
+                text = value if isinstance(value, str) else json.dumps(value)
+                if not layer.fault or var.is_on(name, text):
+                    yield Setting(("env", name), text, layer)
 
     def ignores(self, setting: Setting) -> bool:
         return setting.key in var.OPT_INS and self.has("retirement") and setting.layer.scope in PROJECT_SCOPES

@@ -78,7 +78,8 @@ def sent_as(snapshot: Snapshot, model: Resolved, *, as_main: bool = False) -> st
 
 def option(snapshot: Snapshot, name: str) -> Setting | None:
     word = snapshot.launch.word(name)
-    if not word or not word.value:
+    # An empty `--model` is ignored, and an empty `--advisor` turns it off.
+    if not word or word.value is None or not (word.value or name == "--advisor"):
         return None
     return Setting((name,), word.value, Layer("args", None, {}, lambda keys: word.origin))
 
@@ -100,7 +101,10 @@ def is_as_saved(snapshot: Snapshot) -> bool:
     """Whether the pair is the one that the client picks when it is asked with no options and no agents."""
     launch = snapshot.launch
     return not (
-        launch.models or launch.uses("--agent") or snapshot.setting("agent") or _starts_in_plan_mode(snapshot)
+        launch.models
+        or launch.uses("--agent", "--advisor")
+        or snapshot.setting("agent")
+        or _starts_in_plan_mode(snapshot)
     )
 
 
