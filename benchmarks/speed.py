@@ -94,7 +94,7 @@ def beside(world: World, name: str, *, flag: bool = True, offline: bool = False)
 
 
 def growing(world: World, size: float) -> Callable[..., bytes]:
-    """Gives the project a session of that many megabytes. Each call adds a reply, and returns a status line's input."""
+    """Makes a session of that many megabytes. Each call adds a turn, and returns a status line's input."""
     path = write_session(project_folder(world), size, seed=time.time_ns())
     model = {"id": "claude-sonnet-5-6", "display_name": "Sonnet 5.6"}
     folders = {"current_dir": str(world.cwd), "project_dir": str(world.cwd)}

@@ -1,4 +1,4 @@
-from advisor_setup.cli.main import run
+from advisor_setup.cli.entry import run
 
 if __name__ == "__main__":
     run()

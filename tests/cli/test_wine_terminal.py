@@ -29,7 +29,7 @@ def start(world, real_component):
         "PATH": world.root / "bin",
     }
     inside = {name: f"Z:{path}" for name, path in inside.items()}
-    program = f"import os; os.environ.update({inside}); from advisor_setup.cli.main import run; run()"
+    program = f"import os; os.environ.update({inside}); from advisor_setup.cli.entry import run; run()"
     # Wine 8 counts escape sequences as columns, and would wrap a narrow screen in the wrong places.
     return lambda *args: Terminal(
         ["wine", python, "-c", program, "--static", *args], env, world.cwd, 2000, 50

@@ -7,14 +7,14 @@ import shlex
 import socket
 import subprocess
 import sys
-from contextlib import nullcontext, redirect_stderr, redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
 import pytest
 
-from advisor_setup.actions.base import Context
+from advisor_setup.actions.base import Context, silently
 from advisor_setup.claude.machine import Machine
 from advisor_setup.cli.main import main
 from support.schema import check_output
@@ -34,7 +34,7 @@ _LAUNCHER = """
 import sys
 from pathlib import Path
 from advisor_setup.claude.machine import Machine
-from advisor_setup.cli.main import run
+from advisor_setup.cli.entry import run
 run(Machine.current()._replace(system_root=Path(sys.argv.pop(1))))
 """
 
@@ -157,7 +157,7 @@ class World:
 
     @property
     def context(self):
-        return Context(self.machine, lambda label: nullcontext(lambda label: None))
+        return Context(self.machine, silently)
 
     def run(self, *args, stdin=""):
         """Run a command in this process, with no terminal."""

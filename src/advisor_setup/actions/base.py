@@ -1,7 +1,7 @@
 """What every command and action takes and returns."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from functools import cached_property
 from typing import TYPE_CHECKING, Generic, Literal, NamedTuple, TypedDict, TypeVar
 
@@ -21,6 +21,10 @@ Waiting = Callable[[str], AbstractContextManager[Callable[[str], None]]]
 
 Data = TypeVar("Data", bound=Mapping[str, object], covariant=True)
 Done = TypeVar("Done", covariant=True)
+
+
+def silently(label: str) -> AbstractContextManager[Callable[[str], None]]:
+    return nullcontext(lambda label: None)
 
 
 class Context:

@@ -43,7 +43,7 @@ ACTIONS = {
     "inspect-monitor": Entry("monitor.steps.inspect"),
     "read-budget": Entry("monitor.steps.read_budget"),
     "save-monitor": Entry("monitor.steps.save", asks=True),
-    "recall-gateway": Entry("gateway.steps.recall"),
+    "recall-gateway": Entry("gateway.recall.recall"),
     "probe": Entry("gateway.steps.probe", asks=True),
     "classify": Entry("diagnose.troubleshoot.classify"),
     "summarise-page": Entry("diagnose.troubleshoot.summarise_page"),

@@ -1,11 +1,10 @@
 """What the monitor's plugin runs. A failure is silent, and never blocks a turn."""
 
-import sys
 from argparse import ArgumentParser
 from contextlib import suppress
 
 from advisor_setup.actions.monitor import hook
-from advisor_setup.actions.monitor.live import MAX_INPUT_BYTES, Input, parse_input
+from advisor_setup.actions.monitor.live import Input, read_input
 from advisor_setup.cli.app import App
 from advisor_setup.errors import Exit, Problem
 from advisor_setup.knowledge.text import explain
@@ -21,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(app: App) -> Exit:
     watch = hook.Watch(app.args.alerts, app.args.budget, app.args.stop)
     with suppress(Exception):
-        given = parse_input(b"" if sys.stdin.isatty() else sys.stdin.buffer.read(MAX_INPUT_BYTES))
+        given = read_input()
         if given.hook_event_name == "Request":
             app.screen.json({"stop": hook.must_stop(app.context, given, watch)})
         elif given.hook_event_name == "UserPromptExpansion":

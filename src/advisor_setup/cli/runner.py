@@ -154,6 +154,8 @@ class _Walk:
 
 def _given_answers(pairs: Sequence[str], flows: Mapping[str, Flow]) -> dict[str, str]:
     """Checked before the first step, so that a slip changes nothing."""
+    if not pairs:
+        return {}
     questions = [
         (key, node) for flow in flows.values() for key, node in flow.nodes.items() if isinstance(node, Ask)
     ]

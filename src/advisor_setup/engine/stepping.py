@@ -98,7 +98,7 @@ def _settle(
 def progress(flow: Flow, position: Position) -> tuple[int, int]:
     """A question's place among the steps of its path: those behind it, and those that can still come."""
     steps = {name: node.step for name, node in flow.nodes.items() if isinstance(node, Ask) and node.step}
-    behind = {steps.get(name) for owner, name in position.trail if owner == position.flow} - {None}
+    behind = {steps[name] for owner, name in position.trail if owner == position.flow and name in steps}
     behind.add(steps[position.name])
     # What an action found may change, so only answers and what cases set are relied on.
     cases = (case for node in flow.nodes.values() if isinstance(node, Branch) for case in node.cases)
@@ -106,12 +106,14 @@ def progress(flow: Flow, position: Position) -> tuple[int, int]:
     known = frozenset(each for each in position.facts.items() if each[0] in settled)
     # A way back to an earlier node starts another path.
     passed = {name for owner, name in position.trail if owner == position.flow} - {position.name}
-    pending, reached = [(position.name, known)], set()
-    while pending:
-        if (state := pending.pop()) not in reached and state[0] not in passed:
+    pending, reached, along, every = [(position.name, known)], set(), set(behind), set(steps.values())
+    while pending and along != every:
+        name, facts = state = pending.pop(0)
+        if state not in reached and name not in passed:
             reached.add(state)
-            pending += _ways_on(flow.nodes[state[0]], dict(state[1]), state[0])
-    return len(behind), len({*behind, *(steps.get(name) for name, _ in reached)} - {None})
+            along |= {steps[name]} if name in steps else set()
+            pending += _ways_on(flow.nodes[name], dict(facts), name)
+    return len(behind), len(along)
 
 
 def _ways_on(

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -24,6 +24,25 @@ _PLACES = {
     **dict.fromkeys((".md", ".markdown"), "en/pages/NAME.md"),
     **dict.fromkeys((".toml", ".tml"), "NAME.toml, en/strings/flow-NAME.toml"),
 }
+
+
+class BuiltInFlows(Mapping[str, Flow]):
+    """Each is read when a run reaches it."""
+
+    def __init__(self) -> None:
+        self._read = cache(lambda name: build_flow(library.read_toml(library.FLOWS / f"{name}.toml")))
+        self._names = sorted(path.stem for path in library.FLOWS.glob("*.toml"))
+
+    def __getitem__(self, name: str) -> Flow:
+        if name not in self._names:
+            raise KeyError(name)
+        return self._read(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
 
 
 class FlowFiles:

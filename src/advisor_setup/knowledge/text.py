@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from datetime import datetime
 from functools import cache
 from pathlib import Path
 
@@ -61,3 +62,20 @@ def dollars(amount: float) -> str:
 
 def explain(problem: Problem) -> str:
     return t(problem.error.text_key, **problem.params)
+
+
+def percent(part: float, whole: float) -> str:
+    return t("common.percent", n=number(100 * part / whole if whole else 0))
+
+
+def moment(time: float, pattern: str = "%Y-%m-%d %H:%M") -> str:
+    """In local time."""
+    try:
+        return datetime.fromtimestamp(time).astimezone().strftime(pattern) if time else "?"
+    except (OSError, OverflowError, ValueError):
+        return "?"
+
+
+def timestamp(time: float) -> str | None:
+    """For JSON."""
+    return moment(time, "%Y-%m-%dT%H:%M:%S%z") if time else None

@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 from advisor_setup.actions.base import Context, Waiting
 from advisor_setup.actions.cost.data import AccountsData, OutcomesData, PeriodData, SpendData
-from advisor_setup.actions.cost.wording import percent
 from advisor_setup.actions.verify.sessions import named_session, price_list
-from advisor_setup.actions.verify.wording import timestamp, usd
+from advisor_setup.actions.verify.wording import usd
 from advisor_setup.claude.transcripts import history
 from advisor_setup.errors import Error, Exit, Problem
-from advisor_setup.knowledge.text import number, t
+from advisor_setup.knowledge.text import number, percent, t, timestamp
 from advisor_setup.rules.usage.books import Books, Spend
 from advisor_setup.rules.usage.prices import PriceList
 from advisor_setup.rules.usage.spending import Ledger

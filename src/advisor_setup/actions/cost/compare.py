@@ -13,11 +13,11 @@ from advisor_setup.actions.cost.accounts import (
 )
 from advisor_setup.actions.cost.data import AccountsData, Cheaper, CompareData
 from advisor_setup.actions.cost.view import gaps, short_folder
-from advisor_setup.actions.cost.wording import amount, closing_blocks, percent
-from advisor_setup.actions.verify.wording import ID_LENGTH, NOTHING, moment, skipped_blocks, usd
+from advisor_setup.actions.cost.wording import amount, closing_blocks
+from advisor_setup.actions.verify.wording import ID_LENGTH, NOTHING, skipped_blocks, usd
 from advisor_setup.blocks import Choice, Gap, Line, Table, Tone
 from advisor_setup.errors import Error, Exit, Problem
-from advisor_setup.knowledge.text import dollars, number, t
+from advisor_setup.knowledge.text import dollars, moment, number, percent, t
 
 MOST_CHOICES = 9
 

@@ -4,10 +4,9 @@ import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import Future
-from contextlib import nullcontext
 from itertools import accumulate
 
-from advisor_setup.actions.base import Context, Result
+from advisor_setup.actions.base import Context, Result, silently
 from advisor_setup.actions.cost import accounts as reading
 from advisor_setup.actions.cost.accounts import Accounts, Sources, Unpriced
 from advisor_setup.actions.cost.data import ForecastData
@@ -101,7 +100,7 @@ def begin_reading(context: Context, work: Work) -> Step:
     def read() -> None:
         try:
             sources = _latest(reading.every_session(context, default_since()))
-            future.set_result(reading.read_ledger(sources, tiers, (), lambda _: nullcontext(lambda _: None)))
+            future.set_result(reading.read_ledger(sources, tiers, (), silently))
         except Exception as error:
             future.set_exception(error)
 

@@ -15,10 +15,10 @@ from advisor_setup.actions.cost.accounts import (
 from advisor_setup.actions.cost.data import AloneData, CallsData, CostData, Grouping, SharesData, TuningData
 from advisor_setup.actions.cost.tuning import tuned_at
 from advisor_setup.actions.verify.data import CallData
-from advisor_setup.actions.verify.wording import call_data, skipped_blocks, timestamp, usd
+from advisor_setup.actions.verify.wording import call_data, skipped_blocks, usd
 from advisor_setup.blocks import Line
 from advisor_setup.errors import Exit
-from advisor_setup.knowledge.text import t
+from advisor_setup.knowledge.text import t, timestamp
 from advisor_setup.rules.usage import worth
 from advisor_setup.rules.usage.books import Books, Spend
 from advisor_setup.rules.usage.spending import Place

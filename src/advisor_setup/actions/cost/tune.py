@@ -5,11 +5,10 @@ from advisor_setup.actions.cost import accounts as reading
 from advisor_setup.actions.cost.forecast import default_since
 from advisor_setup.actions.cost.history import summarise
 from advisor_setup.actions.cost.tuning import MARK, SCOPES, rules_file
-from advisor_setup.actions.cost.wording import percent
 from advisor_setup.actions.edit.steps import propose
 from advisor_setup.actions.work import Step, Work
 from advisor_setup.blocks import Gap, Line
-from advisor_setup.knowledge.text import dollars, number, t
+from advisor_setup.knowledge.text import dollars, number, percent, t
 from advisor_setup.rules.config.changes import NewFile
 from advisor_setup.rules.usage import worth
 

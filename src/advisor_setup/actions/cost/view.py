@@ -6,10 +6,10 @@ from pathlib import Path
 from advisor_setup.actions.base import Context
 from advisor_setup.actions.cost.accounts import Accounts
 from advisor_setup.actions.cost.data import CostData, Grouping
-from advisor_setup.actions.cost.wording import amount, bar, closing_blocks, percent
-from advisor_setup.actions.verify.wording import ID_LENGTH, NOTHING, call_cost, moment, skipped_blocks
+from advisor_setup.actions.cost.wording import amount, bar, closing_blocks
+from advisor_setup.actions.verify.wording import ID_LENGTH, NOTHING, call_cost, skipped_blocks
 from advisor_setup.blocks import Block, Fields, Gap, Line, Table
-from advisor_setup.knowledge.text import dollars, number, t
+from advisor_setup.knowledge.text import dollars, moment, number, percent, t
 from advisor_setup.rules.usage.books import Spend
 from advisor_setup.rules.usage.spending import Place
 from advisor_setup.rules.usage.verdict import Consultation

@@ -4,7 +4,7 @@ import math
 import sys
 
 from advisor_setup.blocks import Block, Gap, Line
-from advisor_setup.knowledge.text import dollars, number, t
+from advisor_setup.knowledge.text import dollars, t
 from advisor_setup.rules.usage.prices import PriceList
 
 BAR_WIDTH = 10
@@ -14,10 +14,6 @@ def amount(known: float, unpriced: int, wording: str = "cost.at-least") -> str:
     if not unpriced:
         return dollars(known)
     return t(wording, cost=dollars(known)) if known else t("cost.unpriced")
-
-
-def percent(part: float, whole: float) -> str:
-    return t("cost.percent", n=number(100 * part / whole if whole else 0))
 
 
 def bar(value: float, longest: float, width: int = BAR_WIDTH) -> str:

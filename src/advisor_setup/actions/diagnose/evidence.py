@@ -10,10 +10,10 @@ from pathlib import Path
 from packaging.version import InvalidVersion, Version
 
 from advisor_setup.actions.base import Context
+from advisor_setup.actions.diagnose.view import surface_name
 from advisor_setup.claude.client.running import session_id
 from advisor_setup.claude.config.settings import snapshot_of
 from advisor_setup.claude.transcripts.follow import Sighting, latest, sight
-from advisor_setup.knowledge.text import find
 from advisor_setup.rules.config.launch import Launch
 from advisor_setup.rules.diagnosis.findings import Finding, finding
 from advisor_setup.rules.diagnosis.sessions import TERMINAL, Seen, with_last, with_own
@@ -101,10 +101,6 @@ class Evidence:
         )
         because = cause or next(iter(blockers), None)
         return found._replace(params={**found.params, "because": because}) if because else found
-
-
-def surface_name(entrypoint: str | None) -> str:
-    return find(f"doctor.surfaces.{entrypoint or 'cli'}") or str(entrypoint)[:40]
 
 
 def _modified(path: Path) -> float:

@@ -12,11 +12,11 @@ from advisor_setup.actions.diagnose.view import (
     reset_text,
     verdict_line,
 )
-from advisor_setup.actions.verify.wording import code_meaning, moment
+from advisor_setup.actions.verify.wording import code_meaning
 from advisor_setup.actions.work import Step, Work, given, yes_no
 from advisor_setup.blocks import Block, Gap, Line
 from advisor_setup.claude.client.program import is_plain_model
-from advisor_setup.knowledge.text import t
+from advisor_setup.knowledge.text import moment, t
 from advisor_setup.rules.config.sources import PASTED
 from advisor_setup.rules.diagnosis.verdict import Diagnosis
 from advisor_setup.rules.usage.outcomes import ERROR_CODES

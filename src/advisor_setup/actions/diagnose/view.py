@@ -3,23 +3,23 @@
 import json
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from advisor_setup import __version__
 from advisor_setup.actions.base import Context
-from advisor_setup.actions.diagnose.data import DiagnosisData, FindingData, LastSessionData, SourceData
-from advisor_setup.actions.diagnose.evidence import surface_name
-from advisor_setup.actions.verify.wording import moment, timestamp
 from advisor_setup.blocks import Block, Copyable, Fields, Gap, Line, Tone
 from advisor_setup.knowledge.findings import word
-from advisor_setup.knowledge.text import t
+from advisor_setup.knowledge.text import find, moment, t, timestamp
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.config.sources import Setting, Source
 from advisor_setup.rules.diagnosis.findings import Finding, Severity, strongest_reset
-from advisor_setup.rules.diagnosis.sessions import Seen
 from advisor_setup.rules.diagnosis.verdict import Attached, Diagnosis
 from advisor_setup.rules.models.pairs import Resolved
 from advisor_setup.rules.redaction import HIDDEN, public_url
+
+if TYPE_CHECKING:
+    from advisor_setup.actions.diagnose.data import DiagnosisData, FindingData, LastSessionData, SourceData
+    from advisor_setup.rules.diagnosis.sessions import Seen
 
 _SEVERITY_TONES: dict[Severity, Tone] = {"blocker": "bad", "warning": "warn", "note": "note"}
 _VERDICT_TONES: dict[Attached, Tone] = {"on": "good", "off": "bad", "unknown": "unknown"}
@@ -68,7 +68,11 @@ def summary(context: Context, diagnosis: Diagnosis) -> Fields:
     return Fields([(t(f"doctor.labels.{label}"), value) for label, value in rows.items()])
 
 
-def _session(seen: Seen) -> str:
+def surface_name(entrypoint: str | None) -> str:
+    return find(f"doctor.surfaces.{entrypoint or 'cli'}") or str(entrypoint)[:40]
+
+
+def _session(seen: "Seen") -> str:
     judgement = seen.judgement
     outcome = "request-failed" if judgement.failure else "dropped" if seen.loss else judgement.verdict
     return t(
@@ -130,7 +134,7 @@ def place(context: Context, source: Source) -> str:
     return t("findings.places.profile", place=path) if source.scope == "shell" else path
 
 
-def diagnosis_data(context: Context, diagnosis: Diagnosis) -> DiagnosisData:
+def diagnosis_data(context: Context, diagnosis: Diagnosis) -> "DiagnosisData":
     snapshot, seen = diagnosis.snapshot, diagnosis.seen
     last: LastSessionData | None = None
     if seen and seen.judgement.verdict != "no-session":
@@ -159,8 +163,8 @@ def diagnosis_data(context: Context, diagnosis: Diagnosis) -> DiagnosisData:
     }
 
 
-def findings_data(context: Context, findings: Iterable[Finding]) -> list[FindingData]:
-    def data(found: Finding) -> FindingData:
+def findings_data(context: Context, findings: Iterable[Finding]) -> "list[FindingData]":
+    def data(found: Finding) -> "FindingData":
         message, fix, command = word(found, context.machine.shell)
         overrides = found.setting.overrides if found.setting else ()
         return {
@@ -201,7 +205,7 @@ def _overridden(context: Context, setting: Setting) -> str:
     return ", ".join(f"{_shown(each)} ({place(context, each.source)})" for each in setting.overrides)
 
 
-def _source(source: Source) -> SourceData:
+def _source(source: Source) -> "SourceData":
     return {"scope": source.scope, "path": str(source.path) if source.path else None, "line": source.line}
 
 

@@ -1,6 +1,6 @@
 """Checks flow files against the actions, strings and pages that exist."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TypedDict, get_args, get_type_hints
 
 from advisor_setup.actions.base import Result
@@ -12,7 +12,7 @@ from advisor_setup.engine.schema import Flow
 from advisor_setup.errors import Error, Exit, Problem
 from advisor_setup.knowledge import library
 from advisor_setup.knowledge.catalog import load_catalog
-from advisor_setup.knowledge.flows import FlowFiles, team_pair, unread_files
+from advisor_setup.knowledge.flows import BuiltInFlows, FlowFiles, team_pair, unread_files
 from advisor_setup.knowledge.pages import page_ids
 from advisor_setup.knowledge.text import find, t
 
@@ -45,8 +45,10 @@ class GraphData(TypedDict):
     mermaid: str
 
 
-def runnable_flows() -> dict[str, Flow]:
-    """The flows, refused if they have a flaw that would stop a run."""
+def runnable_flows() -> Mapping[str, Flow]:
+    """With a team's, they are refused if they have a flaw that would stop a run. CI checks ours."""
+    if not library.current().team:
+        return BuiltInFlows()
     files = FlowFiles()
     flows = files.flows()
     if flaws := [*lint.structure_flaws(flows, ACTIONS), *lint.text_flaws(flows, find)]:

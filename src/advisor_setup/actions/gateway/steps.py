@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from advisor_setup.actions.base import Context, Proposal, Result
 from advisor_setup.actions.diagnose.view import place
-from advisor_setup.actions.facts import Facts
 from advisor_setup.actions.gateway.data import GatewayData
 from advisor_setup.actions.gateway.view import Target, conclusion_result
 from advisor_setup.actions.work import Step, Work
@@ -41,30 +40,13 @@ class Options(NamedTuple):
     seconds: int | None = None
 
 
-def recall(context: Context, work: Work) -> Step:
-    """What the last session showed of this gateway, and whether a probe could be sent at all."""
-    snapshot, seen = context.examiner.glance(), context.evidence.seen
-    same_route = seen and snapshot.gateway and seen.through_gateway is not False
-    refused = seen and same_route and seen.loss in ("route", "client-tool")
-    carried = (
-        seen
-        and same_route
-        and seen.through_gateway
-        and seen.judgement.verdict == "reviewed"
-        and not seen.loss
-    )
-    facts: Facts = {
-        "gateway-seen": "refused" if refused else "carried" if carried else "none",
-        "can-probe": "yes",
-    }
+def why_not(context: Context) -> Step | None:
+    """What would keep a probe from being sent."""
     try:
-        _target(context, snapshot, Options())
+        _target(context, context.examiner.glance(), Options())
     except NotSent as stop:
-        step = _step(_not_sent(stop))
-        return Step(
-            [] if carried else [Gap(), *step.blocks], step.data, step.facts | facts | {"can-probe": "no"}
-        )
-    return Step(facts=facts)
+        return _step(_not_sent(stop))
+    return None
 
 
 def probe(context: Context, work: Work) -> Step | Proposal[Step]:

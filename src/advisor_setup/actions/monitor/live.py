@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -49,9 +50,9 @@ class _Kept(Struct):
     quote: Quote = field(default_factory=Quote)
 
 
-def parse_input(data: bytes) -> Input:
-    """Raises ValueError for junk."""
-    return convert(json.loads(data), Input)
+def read_input() -> Input:
+    """Raises ValueError for junk. Unlike msgspec, json takes the half emoji that the client can leave."""
+    return convert(json.loads(b"" if sys.stdin.isatty() else sys.stdin.buffer.read(MAX_INPUT_BYTES)), Input)
 
 
 def cache_name(kind: str, session: str) -> str:

@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from advisor_setup.actions.base import Context
-from advisor_setup.actions.cost.wording import percent
 from advisor_setup.actions.diagnose.view import finding_blocks, summary
 from advisor_setup.actions.work import Unusable
 from advisor_setup.blocks import Block, Choice, Copyable, Fields, Gap, Heading, Line
-from advisor_setup.knowledge.text import dollars, find, t
+from advisor_setup.knowledge.text import dollars, find, percent, t
 from advisor_setup.rules.config.changes import Change, with_value
 from advisor_setup.rules.diagnosis.findings import Finding
 from advisor_setup.rules.diagnosis.verdict import Diagnosis

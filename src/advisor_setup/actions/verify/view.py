@@ -12,14 +12,13 @@ from advisor_setup.actions.verify.wording import (
     call_cost,
     call_data,
     code_meaning,
-    moment,
     skipped_blocks,
 )
 from advisor_setup.blocks import Block, Gap, Heading, Line, Table, Tone
 from advisor_setup.claude.transcripts.follow import Sighting
 from advisor_setup.errors import Exit
 from advisor_setup.knowledge.pages import load_page
-from advisor_setup.knowledge.text import number, t
+from advisor_setup.knowledge.text import moment, number, t
 from advisor_setup.rules.usage.prices import PriceList
 from advisor_setup.rules.usage.verdict import Consultation, Judgement, Verdict
 

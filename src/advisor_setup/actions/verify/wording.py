@@ -1,28 +1,14 @@
 """Wording that `verify` and `cost` share."""
 
 from collections import Counter
-from datetime import datetime
 
 from advisor_setup.actions.verify.data import CallData
 from advisor_setup.blocks import Block, Line
-from advisor_setup.knowledge.text import dollars, find, number, t
+from advisor_setup.knowledge.text import dollars, find, number, t, timestamp
 from advisor_setup.rules.usage.verdict import Consultation
 
 ID_LENGTH = 8
 NOTHING = "-"
-
-
-def moment(time: float, pattern: str = "%Y-%m-%d %H:%M") -> str:
-    """In local time."""
-    try:
-        return datetime.fromtimestamp(time).astimezone().strftime(pattern) if time else "?"
-    except (OSError, OverflowError, ValueError):
-        return "?"
-
-
-def timestamp(time: float) -> str | None:
-    """For JSON."""
-    return moment(time, "%Y-%m-%dT%H:%M:%S%z") if time else None
 
 
 def code_meaning(code: str) -> str:

@@ -1,21 +1,24 @@
 """The team's folder that the environment or managed policy names."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from advisor_setup.claude.machine import Machine
 from advisor_setup.errors import Error, Problem
 
+if TYPE_CHECKING:
+    from advisor_setup.rules.config.snapshot import Snapshot
+
 VARIABLE = "ADVISOR_SETUP_FLOWS"
 
 
-def team_folder(machine: Machine) -> Path | None:
+def team_folder(machine: Machine, take: Callable[[], "Snapshot"]) -> Path | None:
     # Most machines have neither, and reading settings would double the time of a lookup.
     if VARIABLE not in machine.env and not _may_have_policy(machine):
         return None
-    from advisor_setup.claude.config.settings import take_snapshot
-
-    snapshot = take_snapshot(machine)
+    snapshot = take()
     # In a session, a project's `env` is in our own environment too.
     suspect = [each.value for each in snapshot.variables(VARIABLE) if snapshot.distrusts(each.layer)]
     named = (each for each in snapshot.variables(VARIABLE) if each.is_managed or each.layer.scope == "shell")
@@ -32,10 +35,8 @@ def team_folder(machine: Machine) -> Path | None:
 def _may_have_policy(machine: Machine) -> bool:
     if machine.platform == "windows" or "CLAUDE_CONFIG_DIR" in machine.env:
         return True
-    preferences = machine.system_root / "Library/Managed Preferences"
-    return any(
-        map(
-            os.path.exists,
-            [machine.policy_folder, preferences, machine.home / ".claude/remote-settings.json"],
-        )
+    others = (
+        machine.system_root / "Library/Managed Preferences",
+        machine.home / ".claude/remote-settings.json",
     )
+    return any(machine.policy_folder.glob("managed-settings*")) or any(map(os.path.exists, others))
