@@ -188,7 +188,7 @@ def test_a_large_state_file_reads_like_a_small_one(world, mark, tail):
     reports = []
     for size in 1, 3_000_000:
         world.write(STATE, f'{mark}{state}, "padding": "{"x" * size}"\n{tail}')
-        reports.append(doctor(world))
+        reports.append(doctor(world) | {"time": None})
     assert reports[0] == reports[1]
     assert reports[0]["findings"][0]["source"]["scope"] == "state"
 

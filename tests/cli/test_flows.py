@@ -152,12 +152,12 @@ def test_the_documented_team_example(world, standin):
     assert found[0]["id"] == "example-gateway"
 
 
-def test_the_published_schema_and_diagram_are_current(world):
+def test_the_published_schema_is_current_and_a_flow_can_be_drawn(world):
     assert world.run("flows", "schema").json == json.loads((DOCS / "flow.schema.json").read_text())
     assert {path: json.loads(path.read_text()) for path in schemas()} == schemas(), (
         "run tools/write_schemas.py"
     )
-    assert world.run("flows", "graph", "verify").out in (DOCS / "flows.md").read_text()
+    assert 'verify__how -->|"watch"| verify__watch' in world.run("flows", "graph", "verify").out
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from support.scripted import Script, converse
 from support.terminal import ENTER, Terminal
 from support.transcripts import failed
 from support.upstream import refusing, working
-from support.world import KEY, MANAGED, PAIR, PROJECT, USER
+from support.world import MANAGED, PAIR, PROJECT, USER
 
 PLUGIN = "home/.claude/skills/advisor-monitor"
 MINE = {"type": "command", "command": "TOKEN=hunter2; echo 'my own line'", "padding": 1}
@@ -106,8 +106,7 @@ class TestWithTheRealClient:
     @pytest.fixture(autouse=True)
     def _set_up(self, real_world):
         real_world.write(USER, {**PAIR, "statusLine": MINE})
-        approved = {"approved": [KEY[-20:]], "rejected": []}
-        real_world.state(trusted=True, hasCompletedOnboarding=True, customApiKeyResponses=approved)
+        real_world.onboard()
 
     def turn(self, world, standin, answer, options="", prompt="hi"):
         """What the user was shown, and whether each request could consult."""

@@ -107,6 +107,11 @@ class World:
         projects = {str(self.cwd): {"hasTrustDialogAccepted": trusted}}
         self.write(STATE, {"cachedGrowthBookFeatures": flags, "projects": projects, **more})
 
+    def onboard(self):
+        """So that the real client starts in a terminal with no question."""
+        approved = {"approved": [KEY[-20:]], "rejected": []}
+        self.state(trusted=True, hasCompletedOnboarding=True, customApiKeyResponses=approved)
+
     def fake_client(self, version="2.1.358", script=OLD_PROTOCOL):
         """`script` is what the shell does for any other arguments."""
         self.remove_client()

@@ -62,6 +62,9 @@ class Timeline(Struct):
         self.replied, self.failure = time, failure
         if self.state == "attached":
             self.replied_attached = time
+        # The retry without the tool failed too, so nothing shows that the tool was the fault.
+        elif failure and self.unanswered and self.drop_cause == "route":
+            self.drop_cause = None
         self.unanswered.clear()
         self._step(time, ends_turn or failure is not None)
 
