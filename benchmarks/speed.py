@@ -238,12 +238,13 @@ def measure(options: argparse.Namespace, scale: int) -> Iterator[tuple[str, str,
         assert spent["consultations"] == world.read("totals.json")["consultations"]
         given = world, options.tools, scale
         for name, ours, peer, theirs in chain(everyday(*given), adverse(*given), in_session(*given, standin)):
-            if options.word not in name:
+            if options.words and not any(word in name for word in options.words):
                 continue
             if not theirs:
                 yield name, peer, f"{max(ours() for _ in range(3)):.0f} MB | |"
                 continue
-            turns = [(ours(), theirs()) for _ in range(3 if "pause" in name else options.rounds)]
+            rounds = 1 if "no network" in name else 3 if "pause" in name else options.rounds
+            turns = [(ours(), theirs()) for _ in range(rounds)]
             our_time, their_time = map(statistics.median, zip(*turns, strict=True))
             yield name, peer, f"{our_time * 1000:.0f} | {their_time * 1000:.0f} | {our_time / their_time:.2f}"
         assert scale == 1 or (world.root / STATE).stat().st_size > 20_000_000
@@ -252,7 +253,7 @@ def measure(options: argparse.Namespace, scale: int) -> Iterator[tuple[str, str,
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("word", nargs="?", default="")
+    parser.add_argument("words", nargs="*")
     parser.add_argument("--tools", type=Path, required=True)
     parser.add_argument("--client", type=Path, required=True)
     parser.add_argument("--rounds", type=int, default=9)
