@@ -278,7 +278,16 @@ def test_a_value_cannot_become_markdown(world):
         (
             {"home/.claude/agents/a.md": "---\nname: a\ndescription: d\nmodel: default\n---\n"},
             "claude --agent a",
-            "unknown",
+            "off",
+        ),
+        ({PROJECT: {"model": "default"}}, "claude --permission-mode plan", "off"),
+        ({PROJECT: {"model": "fable"}}, "claude --model default", "on"),
+        ({}, "ANTHROPIC_MODEL=fable claude --model default", "on"),
+        ({}, "ANTHROPIC_DEFAULT_MODEL=fable claude --model default", "off"),
+        (
+            {PROJECT: {"advisorModel": "fable"}},
+            "ANTHROPIC_DEFAULT_OPUS_MODEL=x claude --model default",
+            "off",
         ),
     ],
 )
@@ -288,6 +297,12 @@ def test_what_the_client_does_and_does_not_report(real_world, standin, files, li
     assert doctor(real_world, *static, "--", line)["verdict"] == verdict
     real_world.shell(f"{line} -p hi")
     assert bool(standin.messages[0].live_advisor) == (verdict == "on")
+
+
+def test_default_in_a_file_is_not_taken_for_a_gateways_name(world):
+    world.env["ANTHROPIC_BASE_URL"] = "http://127.0.0.1:9"
+    world.write(USER, {**PAIR, "model": "default"})
+    assert "Only `--model` understands `default`" in world.run("doctor").text
 
 
 def test_our_guard_does_not_undo_a_wrappers_own_sources(real_world, client_binary):

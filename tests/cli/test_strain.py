@@ -53,6 +53,26 @@ def test_sigterm_leaves_no_child_and_no_file(world, args):
     assert (ours.returncode, os.listdir(world.root / "tmp")) == (128 + signal.SIGTERM, ["keep"])
 
 
+def test_sigterm_while_a_child_is_being_started(world):
+    child = lingering_client(world)
+    # The signal arrives once the client runs, and before `Popen` has returned.
+    hook = f"""
+import os, signal, subprocess, time
+start = subprocess.Popen.__init__
+def late(self, argv, **options):
+    start(self, argv, **options)
+    while "-p" in argv and not os.path.exists({str(world.root / "child")!r}):
+        time.sleep(0.02)
+    if "-p" in argv:
+        time.sleep(0.1)
+        signal.raise_signal(signal.SIGTERM)
+subprocess.Popen.__init__ = late
+"""
+    world.env["PYTHONPATH"] = str(world.write("site/sitecustomize.py", hook).parent)
+    assert world.spawn("doctor").code == 128 + signal.SIGTERM
+    wait_until(lambda: is_gone(child()))
+
+
 def test_a_time_limit_ends_the_whole_tree(world, monkeypatch):
     monkeypatch.setattr(conversation, "OPENING_SECONDS", 0.5)
     child = lingering_client(world)

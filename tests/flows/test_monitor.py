@@ -121,6 +121,26 @@ class TestWithTheRealClient:
         run = world.shell(f"claude plugin validate --strict {world.root / PLUGIN}")
         assert run.code == 0, run.out
 
+    @pytest.mark.parametrize(
+        ("policy", "stops"),
+        [
+            ({"strictPluginOnlyCustomization": ["mcp"]}, False),
+            ({"strictPluginOnlyCustomization": []}, True),
+            ({"strictKnownMarketplaces": []}, False),
+            ({"strictKnownMarketplaces": [{"source": "skills-dir"}]}, True),
+            ({"blockedMarketplaces": [{"source": "skills-dir"}]}, False),
+            ({"env": {"CLAUDE_CODE_SAFE_MODE": "1"}}, False),
+            ({"env": {"CLAUDE_CODE_SIMPLE": "1"}}, False),
+            ({"env": {"CLAUDE_CODE_SKIP_PROMPT_HISTORY": "1"}}, False),
+        ],
+    )
+    def test_doctor_knows_when_the_budget_would_not_hold(self, world, standin, policy, stops):
+        monitor(world, **STOP)
+        standin.answer = working(3)
+        world.under_policy(policy, "claude -p hi")
+        last = [each for each in standin.messages if each.body.get("tools")][-1]
+        assert (not last.live_advisor, not found(world)) == (stops, stops)
+
     def test_a_healthy_session_hears_nothing_and_sends_the_same_bytes(self, world, standin):
         bodies = []
         for _ in range(2):
@@ -142,7 +162,7 @@ class TestWithTheRealClient:
         [
             (refusing, "route refused the advisor"),
             (working(3, failed("overloaded")), "`overloaded`"),
-            (working(4), "has cost $0.48"),
+            (working(4), "its budget is $0.40"),
         ],
     )
     def test_one_alert_for_the_user_alone(self, world, standin, answer, words):

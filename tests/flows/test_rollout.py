@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 from pathlib import Path
 
 import pytest
@@ -26,13 +25,6 @@ def snippets(world, scope, **answers):
 def pair_sent(standin):
     request = next(each for each in standin.messages if each.body.get("tools"))
     return request.body["model"], request.live_advisor
-
-
-def under_policy(world, text, command):
-    """The client reads only the real policy folder, so that is replaced for this one command."""
-    world.write("policy/managed-settings.json", text)
-    inner = f"mount --bind {world.root}/policy /etc/claude-code && {command}"
-    return world.shell(f"unshare --mount sh -c {shlex.quote(inner)}")
 
 
 @pytest.mark.parametrize("scope", ["managed", "ci", "devcontainer", "sdk"])
@@ -86,14 +78,14 @@ def test_an_administrator_is_told_of_the_opt_in(world):
 def test_managed_settings(real_world, standin, policy, saved, advisor):
     text = snippets(real_world, "managed", policy=policy)["managed"]
     real_world.write(USER, {**saved, "env": {OPT_IN: "1"}} if saved else {})
-    under_policy(real_world, text, "claude -p hi")
+    real_world.under_policy(text, "claude -p hi")
     assert pair_sent(standin) == (WANTED[0], advisor)
 
 
 def test_a_devcontainer(real_world, standin):
     command = json.loads(snippets(real_world, "devcontainer")["devcontainer"])["postCreateCommand"]
     real_world.write("bin/sudo", '#!/bin/sh\nexec "$@"\n').chmod(0o755)
-    under_policy(real_world, "{}", f"{command} && claude -p hi")
+    real_world.under_policy("{}", f"{command} && claude -p hi")
     assert pair_sent(standin) == WANTED
 
 

@@ -200,6 +200,8 @@ def test_cost_follows_billing(world):
     on_plan = world.setup(billing="subscription").text
     assert "plan's limits" in on_plan
     assert "$" not in on_plan
+    del world.env["ANTHROPIC_API_KEY"]
+    assert world.setup(billing="unknown").text.count("On a subscription") == 1
 
 
 def test_fable_needs_consent_on_a_plan(world):

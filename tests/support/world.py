@@ -144,6 +144,11 @@ class World:
             "DISABLE_AUTOUPDATER": "1",
         }
 
+    def under_policy(self, text, command):
+        """The client reads only the real policy folder, so that is replaced for this one command."""
+        inner = f"mount --bind {self.write(MANAGED, text).parent} /etc/claude-code && {command}"
+        return self.shell(f"unshare --mount sh -c {shlex.quote(inner)}")
+
     def wrapper(self, script):
         needs_posix()
         self.remove_client()

@@ -44,11 +44,21 @@ def _dispatch(argv: list[str], machine: "Machine | None") -> int:
         from argcomplete.finders import CompletionFinder
 
         CompletionFinder()(whole_parser(COMMANDS[:-1], loaded=True))
-    # As an exception, so that what we started is ended on the way out.
     for name in "SIGTERM", "SIGHUP":
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
-            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
+            signal.signal(getattr(signal, name), _terminate)
     return main(argv, machine)
+
+
+def _terminate(number: int, frame: object) -> NoReturn:
+    """As an exception, so that what we started is ended on the way out."""
+    import atexit
+
+    from advisor_setup.claude.client.process import kill_descendants
+
+    # A child that is being started at this moment is not yet anybody's to end.
+    atexit.register(kill_descendants, os.getpid())
+    sys.exit(128 + number)
 
 
 def _prepare_streams() -> None:

@@ -87,8 +87,11 @@ class Examiner:
         applied = opening.applied
         main, advisor = effective_pair(snapshot)
         if not is_as_saved(snapshot):
+            if main.is_stray_default:
+                return Silence.LAUNCH_LINE
+            unnamed = "default" if snapshot.launch.models else applied.main
             chosen = advisor.typed if advisor else "" if snapshot.launch.uses("--advisor") else opening.chosen
-            asked = conversation.applied(main.typed if main.setting else applied.main, chosen)
+            asked = conversation.applied(main.typed if main.setting else unnamed, chosen)
             if not asked:
                 return Silence.NO_ANSWER
             applied = asked

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from advisor_setup.actions.monitor import plugin
 from advisor_setup.actions.monitor.plugin import Monitor
+from advisor_setup.rules.config import variables as var
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.diagnosis.findings import Finding, finding
 from advisor_setup.rules.monitor.commands import PLUGIN
@@ -22,8 +23,12 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
 
 
 def hindrances(snapshot: Snapshot, monitor: Monitor) -> Iterator[Finding]:
-    for setting in snapshot.setting("disableAllHooks"), snapshot.policy("allowManagedHooksOnly"):
-        if setting and setting.value is True:
+    keys = snapshot.setting("disableAllHooks"), snapshot.policy("allowManagedHooksOnly")
+    for setting in (
+        *(each for each in keys if each and each.value is True),
+        *map(snapshot.switch, (var.NO_TRANSCRIPT, *var.NO_PLUGINS)),
+    ):
+        if setting:
             yield finding("monitor-broken", setting, "hooks")._replace(setting=None)
             return
     for setting in snapshot.settings("enabledPlugins")[::-1]:
@@ -51,7 +56,7 @@ def _policy(snapshot: Snapshot) -> Iterator[Finding]:
     for setting in (
         allowed if allowed and not names_ours(allowed.value) else None,
         blocked if blocked and names_ours(blocked.value) else None,
-        only if only and (only.value is True or "skills" in str(only.value)) else None,
+        only if only and only.value else None,
     ):
         if setting:
             yield finding("monitor-broken", setting, "plugin")._replace(setting=None)

@@ -176,7 +176,6 @@ def _overridden(diagnosis: Diagnosis, values: dict[str, str]) -> Iterator[Findin
 def _cost(context: Context, work: Work, diagnosis: Diagnosis) -> list[Block]:
     billing = work.facts.get("billing", "unknown")
     billing = diagnosis.snapshot.billing if billing == "unknown" else billing
-    on_plan: list[Block] = [Line(t("setup.plan-limits"))] if billing in ("subscription", "unknown") else []
     if billing == "subscription":
-        return on_plan
-    return [*estimate_blocks(context, diagnosis), *on_plan]
+        return [Line(t("setup.plan-limits"))]
+    return estimate_blocks(context, diagnosis)

@@ -8,13 +8,14 @@ from advisor_setup.actions.verify.data import Cause, RunPreviewData, VerifyData
 from advisor_setup.actions.verify.steps import verification_prompt
 from advisor_setup.actions.verify.view import cause_of, verdict_result
 from advisor_setup.blocks import Block, Fields, Gap, Heading, Line
-from advisor_setup.claude.client.headless import NO_TRANSCRIPT, TOOLS, HeadlessRun, run_headless
+from advisor_setup.claude.client.headless import TOOLS, HeadlessRun, run_headless
 from advisor_setup.claude.client.program import is_plain_model
 from advisor_setup.claude.transcripts.follow import NO_SESSION, Sighting, sight
 from advisor_setup.errors import Error, Problem
 from advisor_setup.knowledge.text import dollars, t
 from advisor_setup.rules.config.briefing import Silence, briefing, what_hides_route
 from advisor_setup.rules.config.snapshot import FIRST_PARTY_URL, Snapshot
+from advisor_setup.rules.config.variables import NO_TRANSCRIPT
 from advisor_setup.rules.gateway.probe import BETA
 from advisor_setup.rules.models.pairs import Resolved, effective_pair
 from advisor_setup.rules.redaction import public_url

@@ -18,7 +18,6 @@ from advisor_setup.rules.usage.verdict import Ending
 TOOLS = ("Read", "Grep", "Glob")
 MAX_TURNS = 20
 MAX_SECONDS = 600
-NO_TRANSCRIPT = "CLAUDE_CODE_SKIP_PROMPT_HISTORY"
 
 _EXIT_SECONDS = 2
 _DROPPED = "[advisor] the server refused the advisor entry"

@@ -49,7 +49,6 @@ class Doubt(NamedTuple):
         "wrapper",
         "policy-helper",
         "agent",
-        "agent-model",
         "key",
     ]
     name: str

@@ -9,7 +9,6 @@ from advisor_setup.rules.config.launch import Doubt
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.config.sources import Layer
 from advisor_setup.rules.diagnosis.findings import Finding, finding
-from advisor_setup.rules.models.pairs import effective_pair
 
 _BUILT_IN_AGENTS = ("claude", "Explore", "general-purpose", "Plan", "statusline-setup")
 
@@ -29,10 +28,6 @@ def _doubts(snapshot: Snapshot) -> Iterator[Doubt]:
     agent = snapshot.launch.word("--agent")
     if agent and agent.value and agent.value not in (*agent_models(snapshot), *_BUILT_IN_AGENTS):
         yield Doubt("agent", agent.typed, agent.origin)
-    # The client sends that word as a model's name, and does not say so when it is asked.
-    chosen = effective_pair(snapshot).main.setting
-    if chosen and chosen.key in ("agent", "--agent") and chosen.value == "default":
-        yield Doubt("agent-model", chosen.value, chosen.source)
     # A newer client has keys whose types we do not know, and one wrong value drops a whole file.
     for layer in filter(_is_decisive, snapshot.active if snapshot.is_newer else ()):
         for key in layer.strange_keys:

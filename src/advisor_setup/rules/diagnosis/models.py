@@ -69,6 +69,8 @@ def _refused(snapshot: Snapshot, main: Resolved, advisor: Resolved) -> Iterator[
                 found = finding(cause, main.pin, **found.params)
         elif culprit.model and culprit.model.since and culprit.rank is None:
             found = found._replace(variant="too-old", params={**found.params, "needed": culprit.model.since})
+        elif culprit is main and main.is_stray_default:
+            found = found._replace(variant="default")
         elif not culprit.model and culprit.id in (each.id for each in Offers(snapshot).renamed):
             found = found._replace(variant="own-name")
         if cause != "advisor-not-allowed" and is_presumed(snapshot, main, advisor):

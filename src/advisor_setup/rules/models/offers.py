@@ -91,6 +91,6 @@ class Offers:
         return resolve(self._snapshot, setting.value, setting) if setting and setting.is_managed else None
 
     def _is_renamed(self, model: Resolved, *, as_main: bool = False) -> bool:
-        return not re.fullmatch(
+        return not model.is_stray_default and not re.fullmatch(
             r"claude-([a-z]+-)?\d[a-z\d-]*", sent_as(self._snapshot, model, as_main=as_main), re.IGNORECASE
         )

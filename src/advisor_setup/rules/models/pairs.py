@@ -43,6 +43,11 @@ class Resolved(NamedTuple):
         is_fit = re.fullmatch(r"[\w.:@/-]*claude-[\w.:@/-]+", self.id)
         return self.model.id if self.model and not is_fit else self.id
 
+    @property
+    def is_stray_default(self) -> bool:
+        """Only `--model` and a control request understand that word. Anywhere else it is a model's name."""
+        return self.id.lower() == "default"
+
     def is_same(self, other: "Resolved") -> bool:
         return self.guessed == other.guessed and (self.model or self.id) == (other.model or other.id)
 
@@ -182,7 +187,6 @@ def _main_model(snapshot: Snapshot) -> Resolved:
         option(snapshot, "--model"),
     ]
     chosen = winner([each for each in candidates if each])
-    # Only the option understands "default". Anywhere else it is sent as a model's name.
     if not chosen or not chosen.value.strip() or (chosen.key, chosen.value) == ("--model", "default"):
         return _default_model(snapshot)
     main = resolve(snapshot, chosen.value, chosen)
