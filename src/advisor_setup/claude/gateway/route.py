@@ -4,7 +4,7 @@ import os
 import re
 import ssl
 from base64 import b64encode
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from ipaddress import ip_address
 from pathlib import Path
@@ -55,7 +55,7 @@ class Route(NamedTuple):
     credentials: Sequence[str]
     """The variables whose values are in `headers`."""
     proxy: httpx2.URL | None
-    tls: ssl.SSLContext
+    tls: Callable[[], ssl.SSLContext]
     secrets: Sequence[str]
 
     @property
@@ -120,12 +120,14 @@ def find_route(snapshot: Snapshot, url: httpx2.URL, cwd: Path, helper_key: str =
     proxy = _proxy(env, url)
     logins = [part for hop in (url, proxy) if hop for part in (hop.username, hop.password)]
     private_path = [part for part in url.path.split("/") if part not in shown(url)]
+    # The user's files are checked now. The system's store is slow to load, and waits for a request.
+    _with_certificates(ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), env, cwd)
     return Route(
         url=url,
         headers=headers,
         credentials=list(dict.fromkeys(variable for variable, _, _ in sent)),
         proxy=proxy,
-        tls=_tls(env, cwd),
+        tls=lambda: _with_certificates(httpx2.create_ssl_context(trust_env=False), env, cwd),
         secrets=[*(value.removeprefix("Bearer ") for _, _, value in sent), *logins, *private_path],
     )
 
@@ -154,8 +156,7 @@ def _proxy(env: Mapping[str, str], url: httpx2.URL) -> httpx2.URL | None:
     raise NotSent("bad-proxy", variable=variable)
 
 
-def _tls(env: Mapping[str, str], cwd: Path) -> ssl.SSLContext:
-    context = httpx2.create_ssl_context(trust_env=False)
+def _with_certificates(context: ssl.SSLContext, env: Mapping[str, str], cwd: Path) -> ssl.SSLContext:
     variable = EXTRA_CA
     try:
         if variable in env:

@@ -36,12 +36,13 @@ async def _exchange(route: Route, request: Request, seconds: float) -> Reply:
     }
     if request.beta:
         headers["anthropic-beta"] = request.beta
+    tls = route.tls()
     proxy = route.proxy and httpx2.Proxy(
-        route.proxy, ssl_context=route.tls if route.proxy.scheme == "https" else None
+        route.proxy, ssl_context=tls if route.proxy.scheme == "https" else None
     )
     timeout = httpx2.Timeout(None, connect=min(CONNECT_SECONDS, seconds / 2))
     async with (
-        httpx2.AsyncClient(trust_env=False, proxy=proxy, verify=route.tls, timeout=timeout) as client,
+        httpx2.AsyncClient(trust_env=False, proxy=proxy, verify=tls, timeout=timeout) as client,
         client.stream("POST", route.endpoint, headers=headers, json=request.body) as response,
     ):
         body = bytearray()
