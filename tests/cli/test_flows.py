@@ -1,9 +1,11 @@
 import codecs
 import json
 import shutil
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
+from packaging.version import Version
 from write_schemas import schemas
 
 from advisor_setup.actions.setup import advise
@@ -152,8 +154,12 @@ def test_the_documented_team_example(world, standin):
     assert found[0]["id"] == "example-gateway"
 
 
-def test_the_published_schema_is_current_and_a_flow_can_be_drawn(world):
+@pytest.mark.skipif(Version(version("pydantic")) < Version("2.13"), reason="it leaves out the descriptions")
+def test_the_published_schema_is_current(world):
     assert world.run("flows", "schema").json == json.loads((DOCS / "flow.schema.json").read_text())
+
+
+def test_a_flow_can_be_drawn(world):
     assert {path: json.loads(path.read_text()) for path in schemas()} == schemas(), (
         "run tools/write_schemas.py"
     )
