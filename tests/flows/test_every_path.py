@@ -41,7 +41,7 @@ OUTSIDE = {
 }
 # For each flow, the facts that make a question worth exploring again.
 DECISIVE = {
-    "setup": ("approach", "saved", "plan-state", "scope"),
+    "setup": ("approach", "saved", "plan-state"),
     "troubleshoot": ("saved", "tested"),
     "verify": ("scope",),
     "repair": ("saved",),

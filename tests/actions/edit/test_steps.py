@@ -215,7 +215,9 @@ def test_a_wrongly_typed_key_can_be_mended_and_is_otherwise_pointed_out(world, e
     assert "will ignore" not in shown(editor.propose(*editor.changes(USER, PAIR)).preview)
 
 
-@pytest.mark.parametrize(("name", "mode"), [(USER, 0o444), ("home/.claude", 0o555)])
+@pytest.mark.parametrize(
+    ("name", "mode"), [(USER, 0o444), pytest.param("home/.claude", 0o555, marks=pytest.mark.posix)]
+)
 def test_read_only_is_respected_even_by_root(world, editor, name, mode):
     world.write(USER, {})
     (world.root / name).chmod(mode)

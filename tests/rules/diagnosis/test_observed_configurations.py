@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from advisor_setup.knowledge.catalog import load_catalog
-from support.world import MANAGED, STATE
+from support.world import LOCAL, MANAGED, STATE, needs_posix
 
 CASES = [
     json.loads(line) for line in (Path(__file__).parents[2] / "data/configs.jsonl").read_text().splitlines()
@@ -25,6 +25,8 @@ def lay_out(world, case):
     def fill(text):
         return text.replace("{ROOT}", world.root.as_posix()).replace(":PORT", ":9")
 
+    if LOCAL in case["files"] and case["cwd"] != "project":
+        needs_posix()  # On Windows, the client does not look for that file at the git root.
     (world.root / STATE).unlink()
     del world.env["ANTHROPIC_API_KEY"]
     world.env |= {name: fill(value) for name, value in case["env"].items()}
