@@ -155,14 +155,13 @@ def test_the_documented_team_example(world, standin):
 
 
 @pytest.mark.skipif(Version(version("pydantic")) < Version("2.13"), reason="it leaves out the descriptions")
-def test_the_published_schema_is_current(world):
+def test_the_published_schemas_are_current(world):
     assert world.run("flows", "schema").json == json.loads((DOCS / "flow.schema.json").read_text())
+    published = {path: json.loads(path.read_text()) for path in schemas()}
+    assert published == schemas(), "run tools/write_schemas.py"
 
 
 def test_a_flow_can_be_drawn(world):
-    assert {path: json.loads(path.read_text()) for path in schemas()} == schemas(), (
-        "run tools/write_schemas.py"
-    )
     assert 'verify__how -->|"watch"| verify__watch' in world.run("flows", "graph", "verify").out
 
 
