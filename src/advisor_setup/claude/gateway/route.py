@@ -6,6 +6,7 @@ import ssl
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -127,7 +128,7 @@ def find_route(snapshot: Snapshot, url: httpx2.URL, cwd: Path, helper_key: str =
         headers=headers,
         credentials=list(dict.fromkeys(variable for variable, _, _ in sent)),
         proxy=proxy,
-        tls=lambda: _with_certificates(httpx2.create_ssl_context(trust_env=False), env, cwd),
+        tls=cache(lambda: _with_certificates(httpx2.create_ssl_context(trust_env=False), env, cwd)),
         secrets=[*(value.removeprefix("Bearer ") for _, _, value in sent), *logins, *private_path],
     )
 
