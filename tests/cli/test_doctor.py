@@ -6,9 +6,8 @@ from pathlib import Path
 import pytest
 
 from advisor_setup.claude.client import conversation
-from support.world import KEY, LOCAL, MANAGED, PROJECT, STATE, USER
+from support.world import KEY, LOCAL, MANAGED, PAIR, PROJECT, STATE, USER
 
-PAIR = {"model": "sonnet", "advisorModel": "opus"}
 KILL = "CLAUDE_CODE_DISABLE_ADVISOR_TOOL"
 
 

@@ -7,9 +7,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from support.scripted import Script, converse
-from support.world import MANAGED, PROJECT, STATE, USER
+from support.world import MANAGED, PAIR, PROJECT, STATE, USER
 
-PAIR = {"model": "sonnet", "advisorModel": "opus"}
 KILL = "CLAUDE_CODE_DISABLE_ADVISOR_TOOL"
 AGENT = "---\nname: boss\ndescription: Leads\nmodel: fable\n---\n"
 VERSION = 'echo "2.1.358 (Claude Code)"'

@@ -10,9 +10,7 @@ import pytest
 
 from advisor_setup.claude.client import conversation, program
 from advisor_setup.cli import values
-from support.world import USER
-
-PAIR = {"model": "sonnet", "advisorModel": "opus"}
+from support.world import PAIR, USER
 
 
 def wait_until(condition):

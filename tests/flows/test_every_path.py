@@ -22,10 +22,9 @@ from advisor_setup.knowledge.flows import FlowFiles
 from advisor_setup.rules.gateway.probe import RouteVerdict
 from support.scripted import converse
 from support.transcripts import encode, project_folder, reply
-from support.world import LOCAL, MANAGED, USER, World
+from support.world import LOCAL, MANAGED, PAIR, USER, World
 
 FLOWS = FlowFiles().flows()
-PAIR = {"model": "sonnet", "advisorModel": "opus"}
 GATEWAY = {"ANTHROPIC_BASE_URL": "http://127.0.0.1:9"}
 IN_EDITOR = "home/.claude/projects/{project}/session.jsonl"
 SEEN = ["reviewed", "declined", "unavailable", "no-result", "not-called", "stopped"]

@@ -4,9 +4,8 @@ import pytest
 
 from support.scripted import Script, converse
 from support.transcripts import append, consultation, install
-from support.world import KEY, LOCAL, MANAGED, PROJECT, USER
+from support.world import KEY, LOCAL, MANAGED, PAIR, PROJECT, USER
 
-PAIR = {"model": "sonnet", "advisorModel": "opus"}
 KILL = {"CLAUDE_CODE_DISABLE_ADVISOR_TOOL": "1"}
 
 

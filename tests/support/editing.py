@@ -7,7 +7,6 @@ from advisor_setup.claude.config.settings import take_snapshot
 from advisor_setup.rules.config.changes import Change, NewFile
 from support.world import LOCAL, MANAGED, PROJECT, USER, World
 
-PAIR = {"model": "sonnet", "advisorModel": "opus"}
 AGENT = "project/.claude/agents/reviewer.md"
 RECORDS = "home/.local/state/advisor-setup/undo"
 

@@ -11,8 +11,8 @@ from advisor_setup.blocks import Diff
 from advisor_setup.claude.config.layers import MAX_SETTINGS_BYTES
 from advisor_setup.errors import Problem
 from advisor_setup.knowledge.text import explain
-from support.editing import AGENT, PAIR, RECORDS, Editor
-from support.world import LOCAL, MANAGED, PROJECT, USER
+from support.editing import AGENT, RECORDS, Editor
+from support.world import LOCAL, MANAGED, PAIR, PROJECT, USER
 
 SECRET = "hunter2"
 

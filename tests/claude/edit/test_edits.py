@@ -10,8 +10,8 @@ import pytest
 
 from advisor_setup.claude.edit import files, journal
 from advisor_setup.errors import Problem
-from support.editing import PAIR, Editor
-from support.world import LOCAL, USER
+from support.editing import Editor
+from support.world import LOCAL, PAIR, USER
 
 # The calls that reach the disk, as a profiler names them.
 STEPS = {"open", "write", "flush", "fsync", "mkdir", "chmod", "chown", "utime", "replace", "unlink", "rmdir"}

@@ -6,8 +6,8 @@ import pytest
 
 from advisor_setup.claude.edit import journal
 from advisor_setup.errors import Problem
-from support.editing import AGENT, PAIR, RECORDS, Editor
-from support.world import LOCAL, USER
+from support.editing import AGENT, RECORDS, Editor
+from support.world import LOCAL, PAIR, USER
 
 FORMAT_1 = Path(__file__).parents[2] / "data/undo-format-1.json"
 
