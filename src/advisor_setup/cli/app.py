@@ -88,6 +88,7 @@ class App:
             interactive=self.interactive,
             static=static,
             command=self.args.command,
+            approach=self.args.approach,
         )
 
     @cached_property

@@ -33,7 +33,7 @@ COMMANDS = (*EVERYDAY_COMMANDS, *OTHER_COMMANDS, "hook")
 IN_SESSION = ("statusline", "hook")
 _DEFAULTS = {
     **dict.fromkeys(("json", "no_input", "yes", "static", "trust_project"), False),
-    **dict.fromkeys(("lang", "shell", "flows", "client")),
+    **dict.fromkeys(("lang", "shell", "flows", "client", "approach")),
 }
 
 

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
+from advisor_setup.cli import values
 from advisor_setup.cli.app import App
 from advisor_setup.errors import Exit
 from advisor_setup.knowledge.text import t
@@ -10,6 +11,7 @@ from advisor_setup.knowledge.text import t
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("line", nargs="*", metavar="CLAUDE_ARGS", help=t("doctor.help.line"))
+    values.add_approach(parser)
     parser.add_argument("--policy", type=Path, metavar="FILE", help=t("doctor.help.policy"))
     parser.add_argument("--report", action="store_true", help=t("doctor.help.report"))
 

@@ -2,14 +2,20 @@
 
 import re
 import time
-from argparse import ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError
 from datetime import date, datetime, timedelta
+from typing import get_args
 
 from advisor_setup.knowledge.text import t
+from advisor_setup.rules.approach import Checkable
 
 _SECONDS_IN = {"m": 60, "min": 60, "h": 3600}
 _DAYS_IN = {"d": 1, "w": 7}
 _SCALES = {"k": 1000, "m": 1_000_000}
+
+
+def add_approach(parser: ArgumentParser) -> None:
+    parser.add_argument("--for", dest="approach", choices=get_args(Checkable), help=t("common.help.for"))
 
 
 def moment(text: str) -> float:

@@ -27,6 +27,7 @@ _MODES = {
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    values.add_approach(parser)
     parser.add_argument("--session", metavar="ID_OR_PATH", help=t("verify.help.session"))
     parser.add_argument("--since", type=values.moment, metavar="WHEN", help=t("verify.help.since"))
     parser.add_argument("--require", choices=("attached", "consulted"), help=t("verify.help.require"))

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from advisor_setup.claude.machine import Machine
+from advisor_setup.rules.approach import Checkable
 from advisor_setup.workbench.results import Waiting
 
 # Each part is imported when it is first used, because imports are most of a short run's time.
@@ -26,6 +27,7 @@ class Context:
         interactive: bool = False,
         static: bool = False,
         command: str = "",
+        approach: Checkable | None = None,
     ) -> None:
         self.machine = machine
         self.waiting = waiting
@@ -36,6 +38,8 @@ class Context:
         """Run nothing but `claude --version`."""
         self.command = command
         """The name of the command that the user ran."""
+        self.approach = approach
+        """What `--for` named."""
         self.has_written = False
         """An edit has been made, which `undo` can take back."""
 
