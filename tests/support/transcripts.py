@@ -86,3 +86,11 @@ def advisor_pass(**fields):
 def consultation(name, content=ADVICE, **options):
     passes = [] if "error_code" in content else [advisor_pass()]
     return reply(name, [TEXT, *call_blocks(name, content), TEXT], **{"iterations": passes, **options})
+
+
+def prompt(text="Go on.", at=NOON, mode="default"):
+    return entry("user", at, message={"role": "user", "content": text}, permissionMode=mode)
+
+
+def notice(kind, at=NOON):
+    return entry("attachment", at, attachment={"type": kind})

@@ -8,6 +8,7 @@ from advisor_setup.blocks import Copyable, Line
 from advisor_setup.cli import values
 from advisor_setup.cli.app import App
 from advisor_setup.errors import Error, Exit, Problem
+from advisor_setup.knowledge.prompts import verification_prompt
 from advisor_setup.knowledge.text import t
 from advisor_setup.workbench.sessions.data import MAX_USD
 
@@ -79,7 +80,7 @@ def _watch(app: App) -> Exit:
 
     args = app.args
     follower = steps.follow(app.context, time.time(), args.session)
-    prompt = steps.verification_prompt(args.area or "")
+    prompt = verification_prompt(args.area or "")
     app.screen.aside([Line(t("verify.paste")), Copyable(prompt, prose=True)])
     seconds = args.timeout or steps.WATCH_SECONDS
     if not args.follow:

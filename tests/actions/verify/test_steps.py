@@ -57,7 +57,3 @@ def test_a_repeated_error_is_explained(world, context):
     result = recent_evidence(context, Work())
     assert result.facts == {"history": "repeated-error", "error-code": "prompt_too_long", "unconsulted": "no"}
     assert "/compact" in result.blocks[1].text
-
-
-def test_the_prompt_is_one_line_that_names_the_area():
-    assert "inspect the {login} code." in verify.verification_prompt(" the {login}\ncode ")

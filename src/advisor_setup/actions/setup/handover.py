@@ -3,9 +3,9 @@
 import time
 from collections.abc import Sequence
 
-from advisor_setup.actions.verify.steps import verification_prompt
 from advisor_setup.blocks import Block, Copyable, Gap, Line
 from advisor_setup.claude.client.program import run_interactively
+from advisor_setup.knowledge.prompts import verification_prompt
 from advisor_setup.knowledge.text import t
 from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.flow.work import Step, Work, required

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping
 from typing import cast
 
-from advisor_setup.actions.verify.steps import verification_prompt
 from advisor_setup.actions.verify.view import cause_of, verdict_result
 from advisor_setup.blocks import Block, Fields, Gap, Heading, Line
 from advisor_setup.claude.client.headless import TOOLS, HeadlessRun, run_headless
 from advisor_setup.claude.client.program import is_plain_model
 from advisor_setup.claude.transcripts.follow import NO_SESSION, read_session
 from advisor_setup.errors import Error, Problem
+from advisor_setup.knowledge.prompts import verification_prompt
 from advisor_setup.knowledge.text import dollars, explain, t
 from advisor_setup.rules.config.briefing import Silence, briefing, what_hides_route
 from advisor_setup.rules.config.snapshot import FIRST_PARTY_URL, Snapshot

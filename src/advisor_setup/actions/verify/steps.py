@@ -38,10 +38,6 @@ _ANSWERS = {
 }
 
 
-def verification_prompt(area: str = "") -> str:
-    return t("verify.prompt", area=" ".join(area.split()) or t("verify.default-area"))
-
-
 def verify_session(
     context: Context, name: str | None, since: float = 0, claim: Claim | None = None, *, advice: bool = False
 ) -> Result[VerifyData]:

@@ -42,7 +42,8 @@ _FAMILIAR_START = re.compile(
               | role":"user" [^{]*+ (?<=\[) \{"                 # a tool's result
                 (?: tool_use_id | type":"tool_result )
             )
-          | (?<="attachment":) \{"type":" (?!advisor_tool")     # an attachment about something else
+          | (?<="attachment":) \{"type":"                       # an attachment about something else
+                (?!advisor_tool" | plan_mode)
         )
       | type":"api-request (?: -blob" | (?P<request>) )         # the record of a request
     ) (?s:.*+) (?<=\}\n)""",
@@ -192,9 +193,15 @@ def _lines_to_decode(chunk: bytes, requests: bool) -> list[bytes]:
         lines.pop()
     for line, familiar in zip(lines, map(_FAMILIAR_START.match, lines), strict=True):
         reply = familiar and familiar[_REPLY_ID]
-        if reply and reply == previous_reply:
+        if familiar is None:
+            kept.append(line)
+        elif reply is None:
+            is_wanted_request = requests and familiar["request"] is not None
+            if is_wanted_request:
+                kept.append(line)
+        elif reply == previous_reply:
             kept[-1] = line
-        elif reply or not familiar or (requests and familiar["request"] is not None):
+        else:
             kept.append(line)
         previous_reply = reply
     return kept

@@ -27,6 +27,10 @@ class CacheWrites(Struct, gc=False):
     ephemeral_1h_input_tokens: Count = 0
 
 
+class ServerToolUse(Struct, gc=False):
+    web_search_requests: Count = 0
+
+
 class Iteration(Struct, gc=False):
     type: str | None = None
     model: str | None = None
@@ -59,6 +63,11 @@ class Usage(Iteration, gc=False):
     iterations: list[Iteration] | None = None
     inference_geo: str | None = None
     speed: str | None = None
+    server_tool_use: ServerToolUse | None = None
+
+    @property
+    def web_searches(self) -> int:
+        return (self.server_tool_use and self.server_tool_use.web_search_requests) or 0
 
     def passes(self, kind: str) -> list[Iteration]:
         return [iteration for iteration in self.iterations or () if iteration.type == kind]
@@ -173,6 +182,14 @@ class Record(Struct, rename="camel", gc=False):
     api_error_status: int | None = None
     is_meta: bool | None = None
     is_compact_summary: bool | None = None
+    permission_mode: str | None = None
+    effort: str | float | None = None
+    attribution_agent: str | None = None
+    """The name of the subagent that replied."""
+    # system, with the subtype model_fallback
+    trigger: str | None = None
+    original_model: str | None = None
+    fallback_model: str | None = None
     # custom-title and ai-title
     custom_title: str | None = None
     ai_title: str | None = None
