@@ -14,6 +14,7 @@ from advisor_setup.knowledge.findings import wording_of
 from advisor_setup.knowledge.flows import team_pair
 from advisor_setup.knowledge.text import find, t
 from advisor_setup.rules import snippets
+from advisor_setup.rules.approach import APPROACHES, Approach
 from advisor_setup.rules.catalog import Provider
 from advisor_setup.rules.config import variables as var
 from advisor_setup.rules.config.snapshot import Snapshot
@@ -23,7 +24,6 @@ from advisor_setup.rules.diagnosis.policy import empty_machine
 from advisor_setup.rules.diagnosis.verdict import diagnose
 from advisor_setup.rules.models.offers import AdvisedPair, Offers
 from advisor_setup.rules.models.pairs import resolve
-from advisor_setup.rules.plan import APPROACHES, Approach
 from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.flow.work import Step, Work, yes_no
 

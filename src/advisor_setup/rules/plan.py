@@ -12,14 +12,11 @@ from advisor_setup.rules.config.sources import Scope
 from advisor_setup.rules.models.effort import effort_change
 from advisor_setup.rules.models.pairs import Resolved
 
-Approach = Literal["advisor", "model", "opusplan", "subagent", "none"]
-"""`model` is one strong model. `none` is one everyday model: Sonnet, or the user's own if that is cheaper."""
 Reach = Literal["launch", "running", "user", "project", "local"]
 """Where a choice applies."""
 Part = Literal["main-model", "effort", "advisor"]
 """Of a setup."""
 
-APPROACHES: tuple[Approach, ...] = get_args(Approach)
 REACHES: tuple[Reach, ...] = get_args(Reach)
 
 _READ_ONLY_TOOLS = ["Read", "Grep", "Glob"]

@@ -2,13 +2,14 @@
 
 from advisor_setup.errors import Error, Problem
 from advisor_setup.knowledge.flows import team_pair
+from advisor_setup.rules.approach import Approach
 from advisor_setup.rules.config import variables as var
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.diagnosis.verdict import diagnose
 from advisor_setup.rules.models.effort import SAVABLE_LEVELS, effort_setting, is_lower
 from advisor_setup.rules.models.offers import AdvisedPair, Offers, costs_less
 from advisor_setup.rules.models.pairs import Resolved, effective_pair, resolve, works
-from advisor_setup.rules.plan import Approach, Selection, Setup, is_opusplan
+from advisor_setup.rules.plan import Selection, Setup, is_opusplan
 from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.flow.work import Work
 

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from advisor_setup.blocks import Block, Choice, Gap, Heading, Line, Table
 from advisor_setup.knowledge.evidence import study_values
 from advisor_setup.knowledge.text import dollars, find, number, percent, t
+from advisor_setup.rules.approach import Approach
 from advisor_setup.rules.models.effort import is_lower
 from advisor_setup.rules.models.offers import costs_less, price_ratio
 from advisor_setup.rules.models.pairs import Resolved
-from advisor_setup.rules.plan import Approach, Setup, is_opusplan
+from advisor_setup.rules.plan import Setup, is_opusplan
 from advisor_setup.rules.usage import worth
 from advisor_setup.rules.usage.prices import example_tokens
 from advisor_setup.workbench.flow.work import Unusable

@@ -6,18 +6,12 @@ from advisor_setup.actions.setup import choices, comparison, subagent, view
 from advisor_setup.actions.setup.trial import try_models, try_subagent
 from advisor_setup.blocks import Block, Gap, Line
 from advisor_setup.knowledge.text import t
+from advisor_setup.rules.approach import APPROACHES, Approach
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.config.sources import EDITABLE_SCOPES
 from advisor_setup.rules.diagnosis.findings import Finding
 from advisor_setup.rules.diagnosis.verdict import Diagnosis
-from advisor_setup.rules.plan import (
-    APPROACHES,
-    REACHES,
-    Approach,
-    Plan,
-    Reach,
-    Setup,
-)
+from advisor_setup.rules.plan import REACHES, Plan, Reach, Setup
 from advisor_setup.rules.usage import worth
 from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.cost.history import finished_history

@@ -8,13 +8,14 @@ from advisor_setup.actions.setup.comparison import Option
 from advisor_setup.blocks import Block, Gap, Line
 from advisor_setup.errors import Error, Problem
 from advisor_setup.knowledge.text import t
+from advisor_setup.rules.approach import APPROACHES, Approach
 from advisor_setup.rules.config import variables as var
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.config.sources import EDITABLE_SCOPES
 from advisor_setup.rules.diagnosis.verdict import diagnose
 from advisor_setup.rules.models.effort import SAVABLE_LEVELS, is_lower
 from advisor_setup.rules.models.offers import Offers
-from advisor_setup.rules.plan import APPROACHES, Approach, Setup
+from advisor_setup.rules.plan import Setup
 from advisor_setup.rules.usage import worth
 from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.cost.history import finished_history

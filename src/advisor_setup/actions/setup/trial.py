@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from advisor_setup.actions.setup import choices, subagent, view
 from advisor_setup.knowledge.text import t
+from advisor_setup.rules.approach import APPROACHES
 from advisor_setup.rules.config.changes import Change, after
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.config.sources import EDITABLE_SCOPES
@@ -15,7 +16,6 @@ from advisor_setup.rules.models.effort import effort_setting
 from advisor_setup.rules.models.offers import Offers
 from advisor_setup.rules.models.pairs import effective_pair
 from advisor_setup.rules.plan import (
-    APPROACHES,
     Plan,
     Reach,
     Selection,

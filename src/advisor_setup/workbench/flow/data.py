@@ -2,7 +2,8 @@
 
 from typing import Any, TypedDict
 
-from advisor_setup.rules.plan import Approach, Part
+from advisor_setup.rules.approach import Approach
+from advisor_setup.rules.plan import Part
 from advisor_setup.rules.usage.outcomes import ErrorCode
 from advisor_setup.rules.usage.verdict import PatternName
 from advisor_setup.workbench.diagnosis.data import DiagnosisData

@@ -2,11 +2,11 @@
 
 from typing import Literal, TypedDict
 
+from advisor_setup.rules.approach import Approach
 from advisor_setup.rules.config.snapshot import Billing
 from advisor_setup.rules.diagnosis.findings import Obstacle
 from advisor_setup.rules.diagnosis.verdict import Attached
 from advisor_setup.rules.gateway.probe import RouteVerdict
-from advisor_setup.rules.plan import Approach
 from advisor_setup.rules.usage.verdict import PatternName, Verdict
 from advisor_setup.workbench.results import Consent
 
