@@ -39,7 +39,7 @@ def test_a_query_shows_the_best_page_and_names_the_others(world):
     assert run.out.startswith("A subagent runs on the wrong model\n\nSomething overrides")
     others = re.findall(r"^  (\S+)", run.out.partition("try these\n")[2], re.MULTILINE)
     assert len(others) == 2
-    assert "subagents-flag-myth" in others
+    assert "use-a-subagent" in others
 
 
 @pytest.mark.parametrize("query", ["turn-off", ERROR])
@@ -50,7 +50,7 @@ def test_an_id_or_a_known_error_needs_no_other_titles(world, query):
 def test_a_terminal_gets_the_other_titles_even_when_the_pager_is_skipped(world):
     shown = in_terminal(world, "subagent", "wrong", "model", PAGER="/bin/true")
     assert "How the model is chosen" not in shown
-    assert "subagents-flag-myth" in shown.partition("try these")[2]
+    assert "use-a-subagent" in shown.partition("try these")[2]
 
 
 def test_a_newcomer_is_led_from_the_index_through_the_reading_order(world):

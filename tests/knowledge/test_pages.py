@@ -4,7 +4,7 @@ import pytest
 
 from advisor_setup.errors import Problem
 from advisor_setup.knowledge import catalog, library
-from advisor_setup.knowledge.pages import load_page, next_page, page_ids, parse_page, sections
+from advisor_setup.knowledge.pages import load_page, next_page, page_ids, parse_page, sections, subject_of
 from advisor_setup.knowledge.text import PLACEHOLDER
 from advisor_setup.knowledge.vocabulary import letters
 from advisor_setup.rules.catalog import Catalog
@@ -91,6 +91,10 @@ def test_each_page_of_the_reading_order_ends_on_the_next(language):
         "enable-advisor",
         "verify-consultation",
         "advisor-cost",
+        "use-opusplan",
+        "use-a-subagent",
+        "change-model",
+        "which-model-answered",
     ]
     assert next(iter(sections().values())) == order
     assert [next_page(page_id) for page_id in order] == [*order[1:], None]
@@ -182,3 +186,18 @@ def test_a_team_adds_and_replaces_pages(world):
 def test_an_id_is_not_a_path():
     with pytest.raises(Problem, match="no-page"):
         load_page("../../fr/pages/turn-off")
+
+
+@pytest.mark.parametrize(
+    ("page_id", "subject"),
+    [
+        ("never-consulted", "advisor"),
+        ("opusplan-not-switching", "opusplan"),
+        ("subagent-not-running", "subagent"),
+        ("effort", "model"),
+        ("settings-invalid-json", None),
+        ("a-teams-page", None),
+    ],
+)
+def test_a_page_is_about_one_approach_or_about_any(page_id, subject):
+    assert subject_of(page_id) == subject

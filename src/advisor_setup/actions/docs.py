@@ -15,6 +15,8 @@ from advisor_setup.workbench.results import Result
 RUNNABLE = frozenset({
     "setup", "troubleshoot", "doctor", "monitor", "tune", "off", "undo", "verify", "verify --run", "gateway",
     "gateway --live", "cost", "cost calls", "cost compare", "cost estimate", "cost forecast",
+    "doctor --for opusplan", "doctor --for subagent", "doctor --for model",
+    "verify --for opusplan", "verify --for subagent", "verify --for model",
 })  # fmt: skip
 """The only commands that a page can offer to run. Each asks before it changes or spends anything.
 

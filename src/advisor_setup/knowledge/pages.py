@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast, get_args
 
 from advisor_setup.errors import Error, Problem
 from advisor_setup.knowledge import library
 from advisor_setup.knowledge.text import PLACEHOLDER, fill
+from advisor_setup.rules.approach import Checkable
 
 if TYPE_CHECKING:
     from advisor_setup.rules.catalog import Catalog
@@ -67,9 +68,23 @@ def page_files(shelf: library.Library) -> dict[str, Path]:
 
 def sections() -> dict[str, list[str]]:
     """Page ids in reading order, by section. Pages that content/index.toml does not list are a team's."""
-    listed: dict[str, list[str]] = library.read_toml(library.CONTENT / "index.toml")
+    listed: dict[str, list[str]] = _index()["sections"]
     added = sorted(set(page_ids()).difference(*listed.values()))
     return {"team": added, **listed} if added else listed
+
+
+def subject_of(page_id: str) -> Checkable | None:
+    """The approach that a page is about. None if it holds for any approach, or is a team's own."""
+    index = _index()
+    for approach in get_args(Checkable):
+        if page_id in index["subjects"].get(approach, ()):
+            return cast(Checkable, approach)
+    is_ours = any(page_id in ids for ids in index["sections"].values())
+    return "advisor" if is_ours and page_id not in index["subjects"]["any"] else None
+
+
+def _index() -> dict[str, Any]:
+    return library.read_toml(library.CONTENT / "index.toml")
 
 
 def next_page(page_id: str) -> str | None:

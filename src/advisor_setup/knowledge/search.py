@@ -7,7 +7,7 @@ question's terms is quicker.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from math import log1p
 from typing import NamedTuple
 
@@ -42,13 +42,15 @@ class Found(NamedTuple):
     """Their ids, best first. Empty when nothing fits."""
     strong: bool = False
     """Whether the first is the answer, and not just the nearest."""
+    tied: Sequence[str] = ()
+    """The first page and those that the words cannot tell from it, best first."""
 
 
 def search(query: str) -> Found:
     if len(query.encode(errors="replace")) > MAX_QUERY_BYTES:
         raise Problem(Error.TOO_LONG, megabytes=MAX_QUERY_BYTES // 10**6)
     if query.strip() in page_ids():
-        return Found([query.strip()], strong=True)
+        return Found([query.strip()], strong=True, tied=[query.strip()])
     corpus = load_corpus(library.current())
     question = read_question(query, corpus.vocabulary)
     scores = _score_wording(question.weights, corpus.pages)
@@ -69,12 +71,12 @@ def search(query: str) -> Found:
     ranked = sorted(scores, key=lambda page: (-scores[page], page))[:_MOST_RESULTS]
     if errors:
         # Only another page that quotes the message is worth naming beside it.
-        quoting = {page for page, _ in errors}
-        return Found([page for page in ranked if page in quoting], strong=True)
+        quoting = [page for page in ranked if page in dict(errors)]
+        return Found(quoting, strong=True, tied=quoting)
     lead = scores[ranked[0]] - average
-    margin = scores[ranked[0]] - scores[ranked[1]]
-    stands_out = lead >= min(_LEAD_PER_WORD * question.size, _LEAD) and margin >= _MARGIN * lead
-    return Found(ranked, strong=stands_out)
+    tied = [page for page in ranked if scores[ranked[0]] - scores[page] <= _MARGIN * lead]
+    stands_out = len(tied) == 1 and lead >= min(_LEAD_PER_WORD * question.size, _LEAD)
+    return Found(ranked, stands_out, tied)
 
 
 def known_error(text: str) -> str | None:
