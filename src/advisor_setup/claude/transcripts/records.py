@@ -217,6 +217,12 @@ class Record(Struct, rename="camel", gc=False):
         return stamp.timestamp() if stamp and _FIRST_YEAR <= stamp.year <= _LAST_YEAR else 0
 
     @property
+    def reply_id(self) -> str:
+        """Some gateways give every reply the same id. Claude Code's own reference tells them apart."""
+        message_id = self.message.id if self.message else None
+        return f"{message_id or self.time}{self.request_ref or ''}"
+
+    @property
     def text(self) -> str:
         content = self.message.content if self.message else ""
         return content if isinstance(content, str) else "".join(block.text or "" for block in content)

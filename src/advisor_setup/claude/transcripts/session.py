@@ -10,6 +10,9 @@ from advisor_setup.claude.transcripts.calls import ADVISOR, Calls
 from advisor_setup.claude.transcripts.files import files_under, subagent_folder
 from advisor_setup.claude.transcripts.reader import Cursor, Reader, Replaced
 from advisor_setup.claude.transcripts.records import LOCAL_MODEL, Record
+from advisor_setup.claude.transcripts.replies import Replies
+from advisor_setup.claude.transcripts.subagents import model_in_call
+from advisor_setup.rules.usage.answers import Reply
 from advisor_setup.rules.usage.outcomes import refusal_in
 from advisor_setup.rules.usage.timeline import Failure, Timeline
 from advisor_setup.rules.usage.tokens import ModelTotal
@@ -18,6 +21,8 @@ from advisor_setup.rules.usage.verdict import Consultation, SessionResult, judge
 # The oldest client that was seen to record its offer of an advisor.
 _RECORDS_OFFERS = (2, 1, 278)
 _ASKS = r"(?i)(?<!not )(?<!n't )(?<!never )\b(consult\w*|ask|call|use) (the|your|le) (advisor|conseiller)\b"
+_SELECTED_MODEL = r"issue with the selected model \(([^\s()]{1,200})\)"
+_AGENT_TOOLS = ("Agent", "Task")
 _TURN_GOES_ON = (None, "tool_use")
 _LATEST_SUBAGENTS = 3
 _MAX_ERROR_LENGTH = 2000
@@ -57,7 +62,10 @@ class Session:
         keeps_text: bool = True,
         tail_bytes: int | None = None,
     ) -> None:
-        """With `tail_bytes`, only the end of the main transcript and of its latest subagents is read."""
+        """With `tail_bytes`, only the end of the main transcript and of its latest subagents is read.
+
+        `progress` does not hold the replies, so a session that goes on from it does not say who answered.
+        """
         self.path = path
         self.progress = progress or ReadState()
         self._keeps_text = keeps_text
@@ -65,6 +73,9 @@ class Session:
         self._cut = False
         """The start of the main transcript was not read."""
         self._unlisted: list[str] = []
+        self._lists_replies = progress is None
+        self._replies: dict[str, Replies] = {}
+        """By the path of their file."""
 
     @property
     def id(self) -> str:
@@ -83,6 +94,7 @@ class Session:
             return self._read()
         except Replaced:
             self.progress = ReadState()
+            self._replies.clear()
             self._read()
             return True
 
@@ -91,6 +103,16 @@ class Session:
             call.id: call for part in self.progress.parts.values() for call in part.calls.consultations()
         }
         return sorted(found.values(), key=lambda call: call.time)
+
+    def replies(self, since: float = 0) -> list[Reply]:
+        """Oldest first."""
+        found = []
+        for path, replies in self._replies.items():
+            new = [reply for reply in replies.by_id.values() if reply.time >= since]
+            if new and path != str(self.path) and (asked_for := model_in_call(Path(path))):
+                new = [reply._replace(model_in_call=asked_for) for reply in new]
+            found += new
+        return sorted(found, key=lambda reply: reply.time)
 
     def judge(self, since: float = 0) -> SessionResult:
         progress = self.progress
@@ -104,6 +126,7 @@ class Session:
         )
         return result._replace(
             path=self.path,
+            replies=self.replies(since),
             skipped=skipped,
             totals=progress.totals,
             version=progress.version,
@@ -125,10 +148,13 @@ class Session:
 
     def _read_part(self, path: str, *, subagent: bool) -> bool:
         part = self.progress.parts.setdefault(path, _Part(Calls(subagent, self._keeps_text)))
+        replies = self._replies.setdefault(path, Replies(subagent=subagent))
         before = part.cursor.offset
         for record in Reader(Path(path), part.cursor, requests=not subagent, tail_bytes=self._tail_bytes):
             if record.type == "assistant":
                 part.calls.take(record)
+            if self._lists_replies:
+                replies.take(record)
             if not subagent:
                 self._take(record)
         if not subagent and self._tail_bytes and part.cursor.offset > self._tail_bytes:
@@ -200,15 +226,20 @@ class Session:
         if record.is_api_error_message:
             text = record.text[:_MAX_ERROR_LENGTH]
             kept_text = text if self._keeps_text else ""
-            failure = Failure(record.time, record.api_error_status, refusal_in(text), kept_text)
+            named = re.search(_SELECTED_MODEL, kept_text)
+            model = named[1] if named else None
+            failure = Failure(record.time, record.api_error_status, refusal_in(text), kept_text, model)
             progress.timeline.reply(record.time, failure)
         elif message and message.model != LOCAL_MODEL:
             progress.timeline.reply(record.time, ends_turn=message.stop_reason not in _TURN_GOES_ON)
             progress.main = message.model
             if message.usage and message.usage.context:
                 progress.context = message.usage.context
-            if any(block.type == "tool_use" and block.name == ADVISOR for block in message.blocks):
-                progress.timeline.client_tool = record.time
+            for block in message.blocks:
+                if block.type == "tool_use" and block.name == ADVISOR:
+                    progress.timeline.client_tool = record.time
+                elif block.type == "tool_use" and block.name in _AGENT_TOOLS:
+                    progress.timeline.delegated = record.time
         if record.version:
             progress.version = str(record.version)
         if record.entrypoint:

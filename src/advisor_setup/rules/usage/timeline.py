@@ -17,6 +17,8 @@ class Failure(Struct):
     refusal: Loss | None = None
     text: str = ""
     """Empty when the reader keeps no text."""
+    model: str | None = None
+    """The model that does not exist or is not allowed, if that is what the error says."""
 
 
 class Timeline(Struct):
@@ -40,6 +42,8 @@ class Timeline(Struct):
     """Claude called the advisor as an ordinary tool, which cannot work."""
     asked: float | None = None
     """A prompt told Claude to consult."""
+    delegated: float | None = None
+    """Claude called a subagent."""
     last: float | None = None
     turn_ended: bool = False
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
+from advisor_setup.rules.usage.answers import Reply
 from advisor_setup.rules.usage.outcomes import ANSWERED, Loss, Outcome
 from advisor_setup.rules.usage.timeline import Failure, State, Timeline
 from advisor_setup.rules.usage.tokens import ModelTotal, Tokens
@@ -59,9 +60,10 @@ class Consultation(NamedTuple):
 
 
 class SessionResult(NamedTuple):
-    """What one session's transcript shows of the advisor."""
+    """What one session's transcript shows."""
 
     verdict: Verdict
+    """About the advisor."""
     consultations: Sequence[Consultation] = ()
     time: float = 0
     """Of the last thing that happened."""
@@ -78,6 +80,8 @@ class SessionResult(NamedTuple):
     """When Claude called the advisor as an ordinary tool."""
     ignored: bool = False
     """A prompt asked for a consultation, and the turn ended without one."""
+    delegated: bool = False
+    """Claude called a subagent, which may not have started."""
     turn_ended: bool = False
     blind: bool = False
     """This kind of record never says whether an advisor was attached."""
@@ -86,6 +90,8 @@ class SessionResult(NamedTuple):
 
     path: Path | None = None
     """Of the transcript, if there is one."""
+    replies: Sequence[Reply] = ()
+    """Who gave each one, oldest first. Subagents are included."""
     skipped: Mapping[str, int] = {}
     """How many lines or files could not be read, by reason."""
     totals: Mapping[str, ModelTotal] = {}
@@ -177,6 +183,7 @@ def judge(
         failure=failure,
         client_tool=if_new(timeline.client_tool),
         ignored=verdict == "not-called" and timeline.turn_ended and if_new(timeline.asked) is not None,
+        delegated=if_new(timeline.delegated) is not None,
         turn_ended=active and timeline.turn_ended,
         blind=blind,
         doubtful=doubtful,
