@@ -14,6 +14,7 @@ from advisor_setup.actions.docs import DocsData
 from advisor_setup.actions.flows.check import CheckData, GraphData, SourceText
 from advisor_setup.actions.monitor.status import StatusData
 from advisor_setup.actions.undo import UndoData
+from advisor_setup.cli.relay import AskData
 from advisor_setup.errors import Error
 from advisor_setup.knowledge.flows import flow_format
 from advisor_setup.rules.diagnosis.findings import KINDS
@@ -31,7 +32,8 @@ RESULTS = {
     "tune": [FlowData],
     "monitor": [FlowData],
     "statusline": [StatusData],
-    "flows": [CheckData, GraphData, SourceText, FlowData],
+    "flows": [CheckData, GraphData, SourceText, FlowData, AskData],
+    "ask": [AskData],
     "doctor": [DiagnosisData],
     "docs": [DocsData],
     "verify": [VerifyData, RunPreviewData],

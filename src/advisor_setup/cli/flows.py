@@ -4,6 +4,7 @@ import re
 from argparse import ArgumentParser
 from pathlib import Path
 
+from advisor_setup.cli import values
 from advisor_setup.cli.app import App
 from advisor_setup.cli.arguments import use_team_folder
 from advisor_setup.errors import Error, Exit, Problem
@@ -16,10 +17,15 @@ def add_arguments(parser: ArgumentParser) -> None:
         "tool", choices=("check", "show", "graph", "schema", "run"), help=t("flows.help.tool")
     )
     parser.add_argument("target", nargs="?", metavar="DIR|FLOW", help=t("flows.help.target"))
+    parser.add_argument("text", nargs="*", metavar="TEXT", help=t("ask.help.text"))
+    values.add_approach(parser)
+    parser.add_argument("--previewed", metavar="ID", help=t("ask.help.previewed"))
 
 
 def run(app: App) -> Exit:
     tools = {"check": _check, "show": _show, "graph": _graph, "schema": _schema, "run": _run}
+    if app.args.text and app.args.tool != "run":
+        raise Problem(Error.USAGE, reason=t("ask.only-run"), program="advisor-setup flows")
     return tools[app.args.tool](app, app.args.target)
 
 
@@ -39,13 +45,13 @@ def _schema(app: App, _: str | None) -> Exit:
 
 
 def _run(app: App, name: str | None) -> Exit:
-    from advisor_setup.actions.flows.check import runnable_flows
+    from advisor_setup.cli.relay import relay_flow
     from advisor_setup.cli.runner import run_flow
 
-    flows = runnable_flows()
-    if not name or name not in flows:
-        raise Problem(Error.NO_SUCH_FLOW, names=", ".join(flows))
-    return run_flow(app, name)
+    text = " ".join(app.args.text)
+    if app.args.previewed is not None:
+        return relay_flow(app, name or "", text, agreed=app.args.previewed if app.args.yes else None)
+    return run_flow(app, name or "", text)
 
 
 def _graph(app: App, name: str | None) -> Exit:

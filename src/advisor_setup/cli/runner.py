@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from advisor_setup.actions.flows.check import runnable_flows
 from advisor_setup.actions.flows.view import choices_of, node_text, text_blocks
 from advisor_setup.actions.registry import ACTIONS, loading_ahead
-from advisor_setup.blocks import Choice, Gap, Line
+from advisor_setup.blocks import Block, Choice, Gap, Line
 from advisor_setup.cli.answers import choice_leading_to, choice_meant, parse_answers
 from advisor_setup.cli.app import App
 from advisor_setup.engine.schema import Ask, End, Run
@@ -15,7 +15,7 @@ from advisor_setup.engine.stepping import Move, Position, back, replay, step_num
 from advisor_setup.errors import Error, Exit, Problem
 from advisor_setup.knowledge.text import t
 from advisor_setup.workbench.flow.work import Step, Unusable, Work, yes_no
-from advisor_setup.workbench.results import Proposal, Result
+from advisor_setup.workbench.results import Consent, Proposal, Result
 
 if TYPE_CHECKING:
     from advisor_setup.workbench.flow.data import FlowData
@@ -23,7 +23,14 @@ if TYPE_CHECKING:
 
 def run_flow(app: App, entry: str, pasted: str = "") -> Exit:
     with loading_ahead() if app.interactive else nullcontext():
-        return _Walk(app, entry, pasted).to_the_end()
+        return Walk(app, entry, app.args.answer, pasted).to_the_end()
+
+
+def for_a_person(position: Position, node: Ask, choices: Sequence[Choice]) -> Sequence[Choice]:
+    """Nobody needs "I don't know" for an answer that was found."""
+    if position.facts.get(node.detected or "", "unknown") == "unknown":
+        return choices
+    return [choice for choice in choices if choice.id != "unknown"]
 
 
 class _Checkpoint(NamedTuple):
@@ -33,14 +40,16 @@ class _Checkpoint(NamedTuple):
     screen_rows: int
 
 
-class _Walk:
+class Walk:
     """One run of a flow: it visits the node that the engine names, and tells the engine what came of it."""
 
-    def __init__(self, app: App, entry: str, pasted: str) -> None:
+    def __init__(self, app: App, entry: str, answers: Sequence[str], pasted: str) -> None:
         self.app = app
         self.entry = entry
         self.flows = runnable_flows()
-        self.given = parse_answers(app.args.answer, self.flows)
+        if entry not in self.flows:
+            raise Problem(Error.NO_SUCH_FLOW, names=", ".join(self.flows))
+        self.given = parse_answers(answers, self.flows)
         self.moves: list[Move] = []
         self.checkpoints: list[_Checkpoint] = []
         self.work = Work(ahead=self.given, pasted=pasted)
@@ -49,14 +58,14 @@ class _Walk:
         """After Back, the answer to preselect."""
 
     def to_the_end(self) -> Exit:
-        interactive = self.app.interactive
+        interactive = self.app.context.interactive
         while True:
             position = replay(self.flows, self.entry, {"interactive": yes_no(interactive)}, self.moves)
             if position.revisited and not interactive:
-                self.app.show([Gap(), Line(t("flows.needs-a-person"), "warn")])
+                self._show([Gap(), Line(t("flows.needs-a-person"), "warn")])
                 return self._finish("stopped", Exit.NO)
             self.work = self.work._replace(facts=position.facts)
-            checkpoint = _Checkpoint(self.work, self.app.screen.err.rows if interactive else 0)
+            checkpoint = _Checkpoint(self.work, self.app.screen.err.rows if self.app.interactive else 0)
             move = self._visit(position)
             if isinstance(position.node, End) and position.finished:
                 return self._finish(position.name, Exit(position.node.exit))
@@ -94,8 +103,11 @@ class _Walk:
                 value=unusable.value,
                 values=", ".join(unusable.possible),
             ) from None
-        self.app.show(text_blocks(position, node))
+        self._show(text_blocks(position, node))
         return Move({})
+
+    def _show(self, blocks: Sequence[Block]) -> None:
+        self.app.show(blocks)
 
     def _finish(self, ending: str, exit_code: Exit) -> Exit:
         self.data["ending"] = ending
@@ -115,7 +127,7 @@ class _Walk:
             return Move({key: detour or choice_meant(key, answer, ids)})
         default = self._default(position, node, ids)
         if self.app.interactive:
-            return self._prompt(position, node, choices, default)
+            return self._prompt(position, node, for_a_person(position, node, choices), default)
         if default is None:
             refused_input = self.app.args.json or self.app.args.no_input
             error = Error.NO_ANSWER if refused_input else Error.NO_TERMINAL
@@ -124,7 +136,7 @@ class _Walk:
 
     def _default(self, position: Position, node: Ask, ids: Sequence[str]) -> str | None:
         candidates = [self.previous.get(position.name), position.facts.get(node.detected or "")]
-        if not self.app.interactive:
+        if not self.app.context.interactive:
             candidates.append(node.unattended)
         candidates.append(node.default)
         for answer in candidates:
@@ -141,9 +153,6 @@ class _Walk:
         question = node_text(position, "question")
         step = step_number(self.flows[position.flow], position) if node.step else None
         hint = node_text(position, "hint")
-        if position.facts.get(node.detected or "", "unknown") != "unknown":
-            # Nobody needs "I don't know" for an answer that was found.
-            choices = [choice for choice in choices if choice.id != "unknown"]
         if choices:
             answer = prompter.select(
                 question, choices, default, step=step, hints_title=hint, back=self._can_go_back
@@ -156,20 +165,24 @@ class _Walk:
         entry = ACTIONS[node.run]
         outcome = entry.load()(self.app.context, self.work)
         if not isinstance(outcome, Proposal):
-            self.app.show(outcome.blocks)
+            self._show(outcome.blocks)
             facts = self._absorb(outcome)
             if entry.asks:
                 facts["consent"] = "given"  # There was nothing to agree to.
             return Move(facts)
-        consent = self.app.consent(outcome, back=self._can_go_back)
-        if consent is None:
-            return None
-        facts = self._absorb(outcome.preview) | {"consent": consent}
+        return self._propose(node, outcome)
+
+    def _propose(self, node: Run, proposal: Proposal[Step]) -> Move | None:
+        consent = self.app.consent(proposal, back=self._can_go_back)
+        return None if consent is None else self._settle(proposal, consent)
+
+    def _settle(self, proposal: Proposal[Step], consent: Consent) -> Move:
+        facts = self._absorb(proposal.preview) | {"consent": consent}
         self.data["consent"] = consent
         if consent != "given":
             return Move(facts)
-        done = outcome.perform()
-        self.app.show(done.blocks)
+        done = proposal.perform()
+        self._show(done.blocks)
         return Move(facts | self._absorb(done), final=True)
 
     def _absorb(self, step: Step) -> dict[str, str]:
