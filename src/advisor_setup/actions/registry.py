@@ -20,6 +20,8 @@ class Entry(NamedTuple):
     """The facts that it can set, and what it leaves in the `Work`: `plan`, `diagnosis` or `clipboard`."""
     asks: bool = False
     """It may need a yes, so the runner also sets the fact `consent`."""
+    needs_terminal: bool = False
+    """It uses the clipboard, starts a session or waits for one. `ask` offers no choice that leads to it."""
 
     def load(self) -> Action:
         module, _, name = self.function.rpartition(".")
@@ -78,8 +80,8 @@ ACTIONS = {
     "apply": Entry("setup.planning.save", needs=["plan"], gives=["saved"], asks=True),
     "snippet": Entry("setup.planning.snippet", needs=["plan"]),
     "present": Entry("setup.planning.present", needs=["plan"], gives=["plan-state", "clipboard"]),
-    "copy": Entry("setup.handover.copy", needs=["clipboard"]),
-    "launch": Entry("setup.handover.launch", gives=["launched"]),
+    "copy": Entry("setup.handover.copy", needs=["clipboard"], needs_terminal=True),
+    "launch": Entry("setup.handover.launch", gives=["launched"], needs_terminal=True),
     # Snippets for other machines
     "assess-team": Entry("rollout.assess_team", gives=["likely-use", "first-pair"]),
     "assess-fresh": Entry("rollout.assess_fresh", gives=["fresh-needs-opt-in"]),
@@ -87,9 +89,13 @@ ACTIONS = {
     # Testing the advisor
     "show-prompt": Entry("setup.handover.show_prompt", gives=["prompt", "clipboard"]),
     "launch-with-prompt": Entry(
-        "setup.handover.launch_with_prompt", needs=["prompt"], gives=["launched"], asks=True
+        "setup.handover.launch_with_prompt",
+        needs=["prompt"],
+        gives=["launched"],
+        asks=True,
+        needs_terminal=True,
     ),
-    "watch": Entry("verify.steps.watch", gives=["verdict", "error-code"]),
+    "watch": Entry("verify.steps.watch", gives=["verdict", "error-code"], needs_terminal=True),
     "check": Entry("verify.steps.check_since", needs=["prompt"], gives=["verdict", "error-code"]),
     # Testing a gateway
     "recall-gateway": Entry("gateway.recall.recall", gives=["gateway-seen", "can-probe", "gateway-verdict"]),

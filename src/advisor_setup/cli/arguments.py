@@ -1,6 +1,7 @@
 """The command line. Each command's module adds its own options, and only the chosen one is imported."""
 
 import argparse
+import re
 from collections.abc import Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
@@ -29,7 +30,7 @@ EVERYDAY_COMMANDS = (
     "undo",
 )
 OTHER_COMMANDS = ("flows", "statusline", "completion")
-COMMANDS = (*EVERYDAY_COMMANDS, *OTHER_COMMANDS, "hook")
+COMMANDS = (*EVERYDAY_COMMANDS, *OTHER_COMMANDS, "ask", "hook")
 IN_SESSION = ("statusline", "hook")
 _DEFAULTS = {
     **dict.fromkeys(("json", "no_input", "yes", "static", "trust_project"), False),
@@ -92,6 +93,8 @@ class _CommandParser(Parser):
             parsed.query += rest
         elif getattr(parsed, "target", "") is None and len(rest) == 1 and not rest[0].startswith("-"):
             parsed.target = rest[0]  # argparse gives up on it at the first option.
+        elif "text" in parsed and not any(re.fullmatch(r"-\S*", word) for word in rest):
+            parsed.text += rest
         elif rest:
             self.error(t("argparse.unrecognized") % " ".join(rest))
         return parsed, []
@@ -153,7 +156,8 @@ def whole_parser(names: Sequence[str] = COMMANDS, *, loaded: bool = False) -> Pa
         dest="command", prog=PROGRAM, action=_Commands, parser_class=_CommandParser
     )
     for name in names:
-        command = commands.add_parser(name, command=name, help=t(f"common.commands.{name}"), parents=parents)
+        common = [] if name == "ask" else parents
+        command = commands.add_parser(name, command=name, help=t(f"common.commands.{name}"), parents=common)
         if loaded:
             command.load()
     return parser
