@@ -5,8 +5,9 @@ from advisor_setup.knowledge.text import dollars, number, t
 from advisor_setup.rules.config.changes import NewFile
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.models.pairs import effective_pair
-from advisor_setup.rules.usage import worth
-from advisor_setup.rules.usage.history import History
+from advisor_setup.rules.usage import consulting
+from advisor_setup.rules.usage.comparison import as_it_was
+from advisor_setup.rules.usage.history import Cost, History
 from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.cost.history import read_history, recent
 from advisor_setup.workbench.cost.tuning import MARK, SCOPES, rules_file, tuned_at
@@ -28,7 +29,7 @@ def show_rate(context: Context, work: Work) -> Step:
     choices = [Choice(wish, t(f"tune.wishes.{wish}.label"), t(f"tune.wishes.{wish}.hint")) for wish in wishes]
     return Step(
         [Line(_present_rate(history, snapshot), "note"), Gap()],
-        {"calls_per_session": worth.calls_per_session(history.sessions)},
+        {"calls_per_session": consulting.calls_per_session(history.advised)},
         work=work.offering("wishes", choices),
     )
 
@@ -47,26 +48,26 @@ def _applies(wish: str, history: History, snapshot: Snapshot) -> bool:
         return tuned_at(snapshot) is not None
     if wish == "more" or not history.advised:
         return True
+    calls = Cost.of(history.advised).consultations
     if wish == "main-only":
-        return any(call.subagent for call in history.cost.consultations)
-    return bool(history.cost.consultations)
+        return any(call.subagent for call in calls)
+    return bool(calls)
 
 
 def _present_rate(history: History, snapshot: Snapshot) -> str:
     count = len(history.advised)
-    rate = worth.calls_per_session(history.sessions)
+    rate = consulting.calls_per_session(history.advised)
     if rate is None:
         return t("tune.no-rate" if effective_pair(snapshot).advisor else "tune.no-advisor")
     if not rate:
         return t("tune.never", count=count, n=number(count))
     sentences = [t("tune.rate", count=count, n=number(count), calls=average(rate))]
-    comparison = worth.as_it_was(history)
+    comparison = as_it_was(history)
     if comparison and comparison.billed:
         sentences.append(t("tune.price", cost=dollars(comparison.per_call_usd)))
-    if idle := len(worth.unused(history)):
+    if idle := len(consulting.unused(history)):
         sentences.append(t("tune.unused", count=idle, n=number(idle)))
-    if delegated := sum(call.subagent for call in history.cost.consultations):
-        sentences.append(
-            t("tune.subagents", n=number(delegated), all=number(len(history.cost.consultations)))
-        )
+    calls = Cost.of(history.advised).consultations
+    if delegated := sum(call.subagent for call in calls):
+        sentences.append(t("tune.subagents", n=number(delegated), all=number(len(calls))))
     return " ".join(sentences)

@@ -79,11 +79,12 @@ def _estimate(app: App) -> Exit:
 
 
 def _forecast(app: App) -> Exit:
-    from advisor_setup.actions.cost.forecast import forecast
+    from advisor_setup.actions.cost.forecast import show_forecast
     from advisor_setup.workbench.cost.history import recent
 
     args = app.args
-    return app.finish(forecast(app.context, args.since or recent(), args.model, args.advisor, args.calls))
+    since = args.since or recent()
+    return app.finish(show_forecast(app.context, since, args.model, args.advisor, args.calls))
 
 
 def _compare(app: App) -> Exit:

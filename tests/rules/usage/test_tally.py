@@ -80,7 +80,7 @@ def test_what_is_known_of_a_session_survives_its_subagents_files():
     subagent = file("one", group({"b": 1}), skipped={"damaged": 2})
     fork = file("two", group({"c": 1}), prompts={"p": 1, "r": 3}, cwd="/srv/sub")
     found = history(main, subagent, fork, file("empty"), unreadable=1)
-    assert [session[2:] for session in found.sessions] == [("/srv", "Bug", 2, OPUS), ("/srv", None, 1, None)]
+    assert [session[2:6] for session in found.sessions] == [("/srv", "Bug", 2, OPUS), ("/srv", None, 1, None)]
     assert (found.skipped, found.incomplete, found.prompts) == ({"damaged": 2, "unreadable": 1}, True, 3)
     assert history(subagent).sessions[0].folder == "project"
     assert not history(subagent).incomplete

@@ -141,4 +141,4 @@ def _column(side: History) -> dict[str, str | None]:
 
 
 def _mean(side: History, count: int) -> str:
-    return amount(side.usd / count, side.cost.unpriced_replies + side.cost.unpriced_calls)
+    return amount(side.usd / count, side.incomplete)

@@ -4,9 +4,9 @@ import time
 from typing import Literal, NotRequired, TypedDict
 
 from advisor_setup.knowledge.text import timestamp
+from advisor_setup.rules.usage.comparison import CostVerdict
 from advisor_setup.rules.usage.history import Cost, History
 from advisor_setup.rules.usage.tips import TipName
-from advisor_setup.rules.usage.worth import CostVerdict
 from advisor_setup.workbench.sessions.data import CallData
 from advisor_setup.workbench.sessions.wording import usd
 
@@ -67,10 +67,20 @@ class PeriodData(TypedDict):
 
 
 class AloneData(TypedDict):
-    """The total, if the sessions that had an advisor had run on the advisor's model alone."""
+    """The total, plus what the pair saved against the advisor's model alone."""
 
     model: str
     cost_usd: float
+
+
+class ComparisonData(TypedDict):
+    """The tokens of the sessions that had an advisor, at three prices."""
+
+    model: str
+    advisor: str
+    main_alone_usd: float
+    pair_usd: float
+    advisor_alone_usd: float
 
 
 class TipData(TypedDict):
@@ -99,6 +109,8 @@ class CostData(TotalsData):
     verdict: CostVerdict
     advised_sessions: int
     unused_sessions: int
+    partial: bool
+    comparison: ComparisonData | None
     advisor_as_main: AloneData | None
     calls_per_session: float | None
     per_call_usd: float | None

@@ -7,7 +7,7 @@ from advisor_setup.blocks import Gap, Line, Table
 from advisor_setup.errors import Error, Problem
 from advisor_setup.knowledge.text import dollars, number, t
 from advisor_setup.rules.models.pairs import effective_pair, resolve
-from advisor_setup.rules.usage import worth
+from advisor_setup.rules.usage import consulting
 from advisor_setup.rules.usage.prices import MILLION, PriceList, example_tokens
 from advisor_setup.rules.usage.tokens import Tokens
 from advisor_setup.workbench.context import Context
@@ -48,6 +48,7 @@ def estimate(
         Table([""] * 6, rows, numeric=(1, 5)),
         Gap(),
         Line(t(f"cost.estimate.basis.{basis}"), "note"),
+        *view.credits_note(context, [model.id]),
         *view.closing(prices, t("cost.estimate.next")),
     ]
     data: EstimateData = {
@@ -67,7 +68,7 @@ def _size(context: Context, prices: PriceList, input_tokens: int | None) -> tupl
     example = example_tokens(prices.catalog)
     if input_tokens is not None:
         return "given", example._replace(input=input_tokens)
-    own = worth.typical_consultation(read_history(context, recent(), prices))
+    own = consulting.typical_consultation(read_history(context, recent(), prices))
     return ("history", Tokens(own.prompt, own.output)) if own else ("example", example)
 
 

@@ -1,24 +1,26 @@
 """`cost forecast`: what the user's own sessions would have cost with a pair."""
 
 from collections.abc import Iterator
+from typing import assert_never
 
 from advisor_setup.actions.cost import view
 from advisor_setup.actions.cost.data import ForecastData, optional_usd, period_data
-from advisor_setup.actions.cost.verdict import break_even_sentence, own_rate_sentence
+from advisor_setup.actions.cost.verdict import break_even_sentence
 from advisor_setup.blocks import Block, Gap, Line, Table, Tone
 from advisor_setup.errors import Error, Exit, Problem
 from advisor_setup.knowledge.flows import team_pair
-from advisor_setup.knowledge.text import dollars, number, percent, t
+from advisor_setup.knowledge.text import number, percent, t
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.models.offers import AdvisedPair, Offers
 from advisor_setup.rules.models.pairs import is_presumed, refusals, resolve
-from advisor_setup.rules.usage import worth
+from advisor_setup.rules.usage import consulting
+from advisor_setup.rules.usage.forecast import MOST_CALLS, USUAL_CALLS, Forecast, forecast
 from advisor_setup.rules.usage.history import History
 from advisor_setup.rules.usage.prices import PriceList, example_tokens
-from advisor_setup.rules.usage.worth import Forecast
+from advisor_setup.rules.usage.repricing import spent
 from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.cost.history import read_history, read_in_background
-from advisor_setup.workbench.cost.wording import amount, average
+from advisor_setup.workbench.cost.wording import amount, average, fast_mode_note, spread
 from advisor_setup.workbench.flow.work import Step, Work
 from advisor_setup.workbench.results import Result
 from advisor_setup.workbench.sessions.wording import usd
@@ -31,7 +33,7 @@ def begin_reading(context: Context, work: Work) -> Step:
     return Step(work=work._replace(costs=read_in_background(context)))
 
 
-def forecast(
+def show_forecast(
     context: Context, since: float, main_name: str | None, advisor_name: str | None, calls: int | None
 ) -> Result[ForecastData]:
     snapshot = context.examiner.with_known_models()
@@ -42,13 +44,13 @@ def forecast(
     if not unpriced:
         _refuse_if_unusable(snapshot, pair)
     history = read_history(context, since, prices)
-    found = worth.forecast(history, pair.main.shown_id, pair.advisor.shown_id, calls)
+    found = forecast(history, pair.main.shown_id, pair.advisor.shown_id, calls)
     data = _data(history, pair, found, calls)
     if found is None:
         why = t("cost.forecast.no-price", model=unpriced[0]) if unpriced else t("cost.forecast.few")
         blocks = [Line(why, "unknown"), *view.omissions(history), Line(t("cost.try-estimate"))]
         return Result(blocks, data, Exit.UNKNOWN)
-    return Result(list(_screen(history, pair, found)), data)
+    return Result(list(_screen(context, history, pair, found)), data)
 
 
 def pair_in_question(snapshot: Snapshot, main_name: str | None, advisor_name: str | None) -> AdvisedPair:
@@ -78,18 +80,18 @@ def _has_guessed_rates(prices: PriceList, pair: AdvisedPair) -> bool:
 
 
 def _data(history: History, pair: AdvisedPair, found: Forecast | None, calls: int | None) -> ForecastData:
-    size = worth.typical_consultation(history) or example_tokens(history.prices.catalog)
+    size = consulting.typical_consultation(history) or example_tokens(history.prices.catalog)
     data: ForecastData = {
         "period": period_data(history),
         "model": pair.main.shown_id,
         "advisor": pair.advisor.shown_id,
-        "calls": worth.USUAL_CALLS if calls is None else calls,
+        "calls": USUAL_CALLS if calls is None else calls,
         "sessions": len(history.sessions),
-        "actual_usd": usd(worth.actual_usd(history)),
-        "main_usd": optional_usd(found.main_usd if found else None),
-        "advisor_alone_usd": optional_usd(found.alone_usd if found else None),
+        "actual_usd": usd(spent(history).usd),
+        "main_usd": optional_usd(found.main_alone.usd if found else None),
+        "advisor_alone_usd": optional_usd(found.advisor_alone.usd if found else None),
         "per_call_usd": optional_usd(found.per_call_usd if found else None),
-        "pair_usd": optional_usd(found.pair_usd if found else None),
+        "pair_usd": optional_usd(found.pair.usd if found else None),
         "pair_low_usd": optional_usd(found.low_usd if found else None),
         "pair_high_usd": optional_usd(found.high_usd if found else None),
         "break_even_calls": found.break_even_calls if found else None,
@@ -102,14 +104,17 @@ def _data(history: History, pair: AdvisedPair, found: Forecast | None, calls: in
     return data
 
 
-def _screen(history: History, pair: AdvisedPair, found: Forecast) -> Iterator[Block]:
+def _screen(context: Context, history: History, pair: AdvisedPair, found: Forecast) -> Iterator[Block]:
     names = {"main": pair.main.name, "advisor": pair.advisor.name}
     yield _verdict(found, names)
-    yield Line(_explanation(found, names), indent=2)
+    yield Line(f"{break_even_sentence(found, pair.advisor.name)} {_basis(found, names)}", indent=2)
     yield Gap()
-    yield Line(t("cost.forecast.heading", period=view.period(history), n=number(found.sessions)))
+    yield Line(t("cost.forecast.heading", period=view.period(history), n=number(len(history.sessions))))
     yield _chart(history, found, names)
     yield Gap()
+    if note := fast_mode_note(history):
+        yield Line(note, "note")
+    yield from view.credits_note(context, (model.id for model in pair))
     if _has_guessed_rates(history.prices, pair):
         yield Line(t("cost.forecast.assumed"), "warn")
     yield from view.omissions(history)
@@ -117,43 +122,42 @@ def _screen(history: History, pair: AdvisedPair, found: Forecast) -> Iterator[Bl
 
 
 def _verdict(found: Forecast, names: dict[str, str]) -> Line:
-    is_sure = found.basis != "own" or found.verdict != "unknown"
-    if not is_sure or found.low_usd < found.alone_usd < found.high_usd:
+    if found.is_cheaper is None:
         return Line(t("cost.forecast.depends", **names), "note")
-    is_cheaper = found.high_usd <= found.alone_usd
-    tone: Tone = "note" if is_cheaper else "warn"
-    key = "cost.forecast.cheaper" if is_cheaper else "cost.forecast.costs-more"
-    if found.basis == "range":
+    tone: Tone = "note" if found.is_cheaper else "warn"
+    key = "cost.forecast.cheaper" if found.is_cheaper else "cost.forecast.costs-more"
+    if found.basis == "range" or found.unrecorded_usd:
         return Line(t(f"{key}-range", **names), tone)
-    return Line(t(key, share=percent(abs(found.pair_usd - found.alone_usd), found.alone_usd), **names), tone)
+    alone_usd = found.advisor_alone.usd
+    return Line(t(key, share=percent(abs(found.pair.usd - alone_usd), alone_usd), **names), tone)
 
 
-def _explanation(found: Forecast, names: dict[str, str]) -> str:
-    if found.basis == "range":
-        basis = t("cost.forecast.range", most=worth.MOST_CALLS)
-    elif found.basis == "given" or found.own is None:
-        calls = found.calls_per_session
-        basis = t("cost.forecast.given", calls=average(calls))
-    elif found.verdict == "unused":
-        basis = t("cost.forecast.unused", **names)
-    else:
-        basis = own_rate_sentence(found.own)
-    return f"{break_even_sentence(found.break_even_calls, found.per_call_usd)} {basis}"
+def _basis(found: Forecast, names: dict[str, str]) -> str:
+    """Where the consultations come from."""
+    calls = average(found.calls_per_session)
+    match found.basis:
+        case "range":
+            return t("cost.forecast.range", most=MOST_CALLS)
+        case "given":
+            return t("cost.forecast.given", calls=calls)
+        case "real" | "own" if found.pair == found.main_alone and not found.calls_per_session:
+            return t("cost.forecast.unused", **names)
+        case "real":
+            return t("cost.own-rate", calls=calls)
+        case "own":
+            return t("cost.forecast.own", calls=calls)
+        case _:
+            assert_never(found.basis)
 
 
 def _chart(history: History, found: Forecast, names: dict[str, str]) -> Table:
-    longest = max(found.actual_usd, found.high_usd, found.alone_usd)
-
-    def row(label: str, cost: float, text: str | None = None) -> tuple[str, ...]:
-        return label, text or dollars(cost), view.bar(cost, longest, _BAR_WIDTH)
-
-    spread = None
-    if found.basis == "range":
-        spread = t("cost.forecast.from-to", low=dollars(found.low_usd), high=dollars(found.high_usd))
+    actual = spent(history)
     rows = [
-        row(t("cost.forecast.actual"), found.actual_usd, amount(found.actual_usd, history.incomplete)),
-        row(t("cost.forecast.alone", model=names["main"]), found.main_usd),
-        row(t("cost.forecast.pair", **names), found.pair_usd, spread),
-        row(t("cost.forecast.alone", model=names["advisor"]), found.alone_usd),
+        (t("cost.forecast.actual"), amount(*actual), actual.usd),
+        (t("cost.alone", model=names["main"]), amount(*found.main_alone), found.main_alone.usd),
+        (t("cost.forecast.pair", **names), spread(found), found.pair.usd),
+        (t("cost.alone", model=names["advisor"]), amount(*found.advisor_alone), found.advisor_alone.usd),
     ]
-    return Table(["", "", ""], rows, numeric=(1,))
+    longest = max(actual.usd, found.high_usd, found.advisor_alone.usd)
+    with_bars = [(label, text, view.bar(cost, longest, _BAR_WIDTH)) for label, text, cost in rows]
+    return Table(["", "", ""], with_bars, numeric=(1,))

@@ -1,12 +1,13 @@
 """`cost`: was the advisor worth it, what could change, and where the money went."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from advisor_setup.actions.cost import view
 from advisor_setup.actions.cost.calls import SessionCall, every_call
 from advisor_setup.actions.cost.data import (
     AloneData,
+    ComparisonData,
     CostData,
     Grouping,
     TuningData,
@@ -19,13 +20,15 @@ from advisor_setup.actions.cost.verdict import verdict_blocks
 from advisor_setup.blocks import Block, Fields, Gap, Line, Table
 from advisor_setup.errors import Exit
 from advisor_setup.knowledge.text import dollars, number, percent, t, timestamp
-from advisor_setup.rules.usage import worth
+from advisor_setup.rules.models.pairs import effective_pair
+from advisor_setup.rules.usage import consulting
+from advisor_setup.rules.usage.comparison import Comparison, as_it_was
 from advisor_setup.rules.usage.history import Cost, History, SessionCost, local_day
 from advisor_setup.rules.usage.tips import LONG_PROMPT, tips
 from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.cost.history import read_history, recent
 from advisor_setup.workbench.cost.tuning import tuned_at
-from advisor_setup.workbench.cost.wording import amount, average
+from advisor_setup.workbench.cost.wording import amount, average, price_basis
 from advisor_setup.workbench.flow.work import Step, Work
 from advisor_setup.workbench.results import Result
 from advisor_setup.workbench.sessions.wording import ID_LENGTH, skipped_blocks, usd
@@ -42,40 +45,49 @@ _BAR_WIDTH = 10
 def summarize(
     context: Context, history: History, by: Grouping | None = None, *, every_row: bool = False
 ) -> Result[CostData]:
+    """Without `by`, the table of days gives way to the three amounts, so that it all fits on 24 lines."""
+    comparison = _comparison(context, history)
+    has_chart = bool(by) or every_row or comparison is None
     most_rows = view.MOST_ROWS if by else DAYS_AT_A_GLANCE
     by = by or "day"
-    comparison = worth.as_it_was(history)
     groups = _groups(history, by)
     data = _data(context, history, comparison, by, groups)
     if not groups and not history.unattributed_usd:
-        path = context.machine.short(context.locator.projects)
-        nothing = Line(t("cost.nothing-since" if history.since else "cost.nothing", path=path), "unknown")
-        empty = [nothing, *skipped_blocks(history.skipped), Line(t("cost.try-estimate"))]
-        return Result(empty, data, Exit.UNKNOWN if history.skipped else Exit.OK)
-    shown = groups if every_row else dict(list(groups.items())[:most_rows])
-    blocks = [
-        *verdict_blocks(history, comparison),
-        Gap(),
-        _totals(context, history, data),
-        Gap(),
-        _chart(context, history, shown, by),
-        *view.more_rows(len(groups) - len(shown)),
-        Gap(),
-        *_tip_blocks(history, data),
-        *view.omissions(history),
-        *view.closing(history.prices, _next_step(history), "is-it-worth-it"),
-    ]
+        return Result(_nothing(context, history), data, Exit.UNKNOWN if history.skipped else Exit.OK)
+    blocks = [*verdict_blocks(history, comparison), Gap(), _totals(context, history, data), Gap()]
+    if has_chart:
+        shown = groups if every_row else dict(list(groups.items())[:most_rows])
+        blocks += [_chart(context, history, shown, by), *view.more_rows(len(groups) - len(shown)), Gap()]
+    blocks += _tip_blocks(history)
+    blocks += view.credits_note(context, history.cost.models)
+    blocks += view.omissions(history)
+    blocks += view.closing(history.prices, _next_step(history, has_chart=has_chart), "is-it-worth-it")
     return Result(blocks, data)
 
 
 def show_cost(context: Context, work: Work) -> Step:
-    return Step(summarize(context, read_history(context, recent())).blocks)
+    """The verdict alone, since a menu follows it."""
+    history = read_history(context, recent())
+    if not history.sessions:
+        return Step([*_nothing(context, history), Gap()])
+    verdict = verdict_blocks(history, _comparison(context, history))
+    return Step([*verdict, *_tip_blocks(history)[:1], Line(price_basis(history.prices), "quiet"), Gap()])
+
+
+def _comparison(context: Context, history: History) -> Comparison | None:
+    return as_it_was(history, effective_pair(context.files.take()).main.id)
+
+
+def _nothing(context: Context, history: History) -> list[Block]:
+    path = context.machine.short(context.locator.projects)
+    nothing = Line(t("cost.nothing-since" if history.since else "cost.nothing", path=path), "unknown")
+    return [nothing, *skipped_blocks(history.skipped), Line(t("cost.try-estimate"))]
 
 
 def _data(
     context: Context,
     history: History,
-    comparison: worth.Comparison | None,
+    comparison: Comparison | None,
     by: Grouping,
     groups: Mapping[str, Cost],
 ) -> CostData:
@@ -84,9 +96,11 @@ def _data(
         "period": period_data(history),
         "verdict": comparison.verdict if comparison else "unknown",
         "advised_sessions": len(history.advised),
-        "unused_sessions": len(worth.unused(history)),
+        "unused_sessions": len(consulting.unused(history)),
+        "partial": history.incomplete,
+        "comparison": _comparison_data(comparison) if comparison else None,
         "advisor_as_main": _alone(history, comparison) if comparison else None,
-        "calls_per_session": worth.calls_per_session(history.sessions),
+        "calls_per_session": consulting.calls_per_session(history.advised),
         "per_call_usd": optional_usd(comparison.per_call_usd if comparison else None),
         "break_even_calls": comparison.break_even_calls if comparison else None,
         "tips": [{"id": tip.name, "count": tip.times, "cost_usd": usd(tip.usd)} for tip in tips(history)],
@@ -104,10 +118,20 @@ def _most_expensive(history: History) -> list[SessionCall]:
     return sorted(priced, key=lambda entry: entry.call.usd or 0, reverse=True)[:MOST_EXPENSIVE_CALLS]
 
 
-def _alone(history: History, comparison: worth.Comparison) -> AloneData:
-    """All but the sessions that had an advisor count as they were."""
-    others_usd = history.usd - comparison.main_usd - comparison.advice_usd
-    return {"model": comparison.advisor, "cost_usd": usd(others_usd + comparison.alone_usd)}
+def _comparison_data(comparison: Comparison) -> ComparisonData:
+    return {
+        "model": comparison.main,
+        "advisor": comparison.advisor,
+        "main_alone_usd": usd(comparison.main_alone.usd),
+        "pair_usd": usd(comparison.pair.usd),
+        "advisor_alone_usd": usd(comparison.advisor_alone.usd),
+    }
+
+
+def _alone(history: History, comparison: Comparison) -> AloneData:
+    """It differs from the total only by what the pair saved, and never by a session's own main model."""
+    saved_usd = comparison.advisor_alone.usd - comparison.pair.usd
+    return {"model": comparison.advisor, "cost_usd": usd(history.usd + saved_usd)}
 
 
 def _groups(history: History, by: Grouping) -> dict[str, Cost]:
@@ -142,10 +166,10 @@ def _tuning(context: Context, history: History) -> TuningData | None:
         return None
     return {
         "time": timestamp(tuned),
-        "before": worth.calls_per_session(
+        "before": consulting.calls_per_session(
             [session for session in history.advised if session.started < tuned]
         ),
-        "after": worth.calls_per_session(
+        "after": consulting.calls_per_session(
             [session for session in history.advised if session.started >= tuned]
         ),
     }
@@ -159,11 +183,14 @@ def _totals(context: Context, history: History, data: CostData) -> Fields:
     rows = {"total": t("cost.in-sessions", cost=whole, count=count, n=number(count))}
     if cost.consultations:
         rows["advisor"] = _advice_total(cost)
+    if searches := sum(requests.searches for requests in cost.requests):
+        searches_usd = dollars(history.prices.searches_usd(searches))
+        rows["searches"] = t("cost.searches", cost=searches_usd, count=searches, n=number(searches))
     if history.unattributed_usd >= view.CENT:
         rows["unattributed"] = t("cost.unattributed", cost=dollars(history.unattributed_usd))
     windows = {"five-hours": data["shares"]["five_hours"], "seven-days": data["shares"]["seven_days"]}
     shares = [t(f"cost.shares.{name}", share=percent(share, 1)) for name, share in windows.items() if share]
-    if shares and context.files.take().billing in ("subscription", "unknown"):
+    if shares and view.may_be_subscriber(context):
         rows["share"] = ", ".join(shares)
     tuning = data["tuning"]
     if tuning and tuning["before"] is not None and tuning["after"] is not None:
@@ -205,16 +232,20 @@ def _chart(context: Context, history: History, groups: Mapping[str, Cost], by: G
     return Table([*headers, ""], list(zip(*columns.values(), bars, strict=True)), range(1, len(columns)))
 
 
-def _tip_blocks(history: History, data: CostData) -> Iterator[Block]:
-    if not history.cost.consultations:
-        return  # The verdict has said all there is to say.
-    for tip in data["tips"]:
-        words = {"n": number(tip["count"]), "cost": dollars(tip["cost_usd"]), "tokens": number(LONG_PROMPT)}
-        if tip["cost_usd"] >= view.CENT or tip["id"] in ("failing", "unused"):
-            yield Line(t(f"cost.tips.{tip['id']}", count=tip["count"], **words), "note")
+def _tip_blocks(history: History) -> list[Block]:
+    if not Cost.of(history.advised).consultations:
+        return []  # The verdict has said all there is to say.
+    blocks: list[Block] = []
+    for tip in tips(history):
+        words = {"n": number(tip.times), "cost": dollars(tip.usd), "tokens": number(LONG_PROMPT)}
+        if tip.usd >= view.CENT or tip.name in ("failing", "unused"):
+            blocks.append(Line(t(f"cost.tips.{tip.name}", count=tip.times, **words), "note"))
+    return blocks
 
 
-def _next_step(history: History) -> str | None:
-    if history.cost.consultations:
-        return None
-    return t("cost.try-troubleshoot" if history.advised else "cost.try-forecast")
+def _next_step(history: History, *, has_chart: bool) -> str | None:
+    if not history.advised:
+        return t("cost.try-forecast")
+    if not Cost.of(history.advised).consultations:
+        return t("cost.try-troubleshoot")
+    return None if has_chart else t("cost.try-by")

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from advisor_setup.blocks import Block, Gap, Line
@@ -10,7 +10,7 @@ from advisor_setup.knowledge.text import number, t
 from advisor_setup.rules.usage.history import History
 from advisor_setup.rules.usage.prices import PriceList
 from advisor_setup.workbench.context import Context
-from advisor_setup.workbench.cost.wording import price_basis
+from advisor_setup.workbench.cost.wording import may_use_credits, price_basis
 from advisor_setup.workbench.sessions.wording import skipped_blocks
 
 CENT = 0.01
@@ -35,6 +35,15 @@ def omissions(history: History) -> Iterator[Block]:
     if count := cost.unpriced_replies:
         yield Line(t("cost.unpriced-replies", count=count, n=number(count)), "warn")
     yield from skipped_blocks(history.skipped)
+
+
+def credits_note(context: Context, models: Iterable[str]) -> Iterator[Block]:
+    if any(map(may_use_credits, models)) and may_be_subscriber(context):
+        yield Line(t("cost.credits"), "note")
+
+
+def may_be_subscriber(context: Context) -> bool:
+    return context.files.take().billing in ("subscription", "unknown")
 
 
 def closing(prices: PriceList, next_step: str | None = None, page: str = "advisor-cost") -> Iterator[Block]:

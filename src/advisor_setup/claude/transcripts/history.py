@@ -12,9 +12,12 @@ from typing import NamedTuple
 
 from advisor_setup.claude.transcripts.calls import Calls
 from advisor_setup.claude.transcripts.files import File, entries, files_under, subagent_folder
+from advisor_setup.claude.transcripts.mode import Mode
 from advisor_setup.claude.transcripts.reader import Reader
 from advisor_setup.claude.transcripts.records import LOCAL_MODEL, Record, Usage
+from advisor_setup.claude.transcripts.subagents import model_in_call
 from advisor_setup.errors import Error, Problem
+from advisor_setup.knowledge.prompts import is_verification_prompt
 from advisor_setup.rules.usage.history import QUARTER_HOUR, RequestKind
 from advisor_setup.rules.usage.tally import ClientTotal, FileUsage, RequestGroup
 
@@ -27,8 +30,8 @@ _FILES_PER_TASK = 16
 _MOST_TASKS = 200
 _SAFE_PATH = "PYTHONSAFEPATH"
 
-_Reply = tuple[float, str | None, str, bool, Usage]
-"""Its time, the session that a fork copied it from, its model, whether it is finished, and its usage."""
+_Reply = tuple[float, str | None, str, bool, bool, Usage]
+"""Its time, the session that a fork copied it from, its model, `finished`, `planning`, and its usage."""
 
 
 class SessionFile(NamedTuple):
@@ -116,15 +119,19 @@ def _serve_parent() -> None:
 
 
 def read(source: SessionFile, tiers: Sequence[int] = (0,)) -> FileUsage:
-    reader = Reader(Path(source.file.path))
+    path = Path(source.file.path)
+    reader = Reader(path)
+    mode = Mode()
     calls = Calls(source.subagent)
     replies: dict[str, _Reply] = {}
     prompts: dict[str, float] = {}
     cwd = client_total = offered = title = None
+    only_tests = True
     for record in reader:
+        mode.take(record)
         if record.type == "assistant":
             calls.take(record)
-            _keep_reply(record, replies)
+            _keep_reply(record, mode, replies)
             cwd = cwd or record.cwd
         elif source.subagent:
             continue
@@ -132,6 +139,7 @@ def read(source: SessionFile, tiers: Sequence[int] = (0,)) -> FileUsage:
             client_total = _client_total(record) or client_total
         elif record.is_prompt:
             prompts[record.uuid or f"{source.session}{record.time}"] = record.time
+            only_tests = only_tests and is_verification_prompt(record.text)
         elif notice := record.advisor_notice:
             # A notice that names no model takes back an advisor that the server refused.
             offered = notice.model or (offered if notice.available else None)
@@ -140,10 +148,12 @@ def read(source: SessionFile, tiers: Sequence[int] = (0,)) -> FileUsage:
     skipped = dict(reader.cursor.skipped)
     if calls.doubtful or reader.cursor.doubtful:
         skipped["unrecognised"] = 1
+    own_model = source.subagent and model_in_call(path) is not None
+    requests = _requests(replies, tiers, subagent=source.subagent, own_model=own_model)
     return FileUsage(
         project=source.project,
         session=source.session,
-        requests=_requests(replies, tiers, source.subagent),
+        requests=requests,
         consultations=calls.consultations(),
         copied=calls.copied,
         prompts=prompts,
@@ -152,10 +162,12 @@ def read(source: SessionFile, tiers: Sequence[int] = (0,)) -> FileUsage:
         title=title,
         cwd=None if source.subagent else cwd,
         skipped=skipped,
+        is_test=bool(prompts) and only_tests,
+        mode_changes=[] if source.subagent else _mode_changes(requests),
     )
 
 
-def _keep_reply(record: Record, replies: dict[str, _Reply]) -> None:
+def _keep_reply(record: Record, mode: Mode, replies: dict[str, _Reply]) -> None:
     """Every line of a reply repeats its usage, and the last has the final figures."""
     message = record.message
     if message is None or message.model == LOCAL_MODEL:
@@ -164,27 +176,43 @@ def _keep_reply(record: Record, replies: dict[str, _Reply]) -> None:
     # Some gateways give every reply the same id. Claude Code's own reference tells them apart.
     key = f"{message.id or time}{record.request_ref or ''}"
     finished = message.stop_reason is not None and message.usage is not None
-    replies[key] = time, record.request_session_id, message.model or "", finished, message.usage or Usage()
+    planning = mode.planning and not mode.too_long
+    usage = message.usage or Usage()
+    replies[key] = time, record.request_session_id, message.model or "", finished, planning, usage
 
 
-def _requests(replies: dict[str, _Reply], tiers: Sequence[int], subagent: bool) -> list[RequestGroup]:
+def _requests(
+    replies: dict[str, _Reply], tiers: Sequence[int], *, subagent: bool, own_model: bool
+) -> list[RequestGroup]:
     """A reply is one request, or several if it consulted the advisor or fell back on another model."""
     groups: dict[object, RequestGroup] = {}
-    for reply_id, (time, origin, reply_model, finished, usage) in replies.items():
-        fast = usage.speed == "fast"
+    was_planning = None
+    for reply_id, (time, origin, reply_model, finished, planning, usage) in replies.items():
+        region, fast = usage.inference_geo, usage.speed == "fast"
+        searches = usage.web_searches
+        switches = was_planning is not None and planning != was_planning
+        was_planning = planning
         for request in usage.billed():
             counts = request.counts()
             # A price tier applies to each request, and not to their sum.
             prompt = sum(counts) - (request.output_tokens or 0)
             tier = tiers[bisect_left(tiers, prompt, 1) - 1]
             model = request.model or reply_model
-            key = time // QUARTER_HOUR, origin, model, usage.inference_geo, fast, tier, finished
+            # The fields of a RequestKind, which is slow to make.
+            kind = model, region, fast, tier, subagent, finished, searches, own_model, planning, switches
+            key = time // QUARTER_HOUR, origin, kind
             group = groups.get(key)
             if group is None:
-                kind = RequestKind(model, usage.inference_geo, fast, tier, subagent, finished)
-                group = groups[key] = RequestGroup(origin, kind, [])
+                group = groups[key] = RequestGroup(origin, RequestKind(*kind), [])
             group.requests.append((reply_id, time, counts))
+            searches, switches = 0, False  # They count once for the whole reply.
     return list(groups.values())
+
+
+def _mode_changes(groups: Sequence[RequestGroup]) -> list[float]:
+    times = sorted(time for group in groups if group.kind.switches for _, time, _ in group.requests)
+    starts_in_plan_mode = bool(groups) and groups[0].kind.planning
+    return [0, *times] if starts_in_plan_mode else times
 
 
 def _client_total(record: Record) -> ClientTotal | None:

@@ -25,6 +25,14 @@ class RequestKind(NamedTuple):
     subagent: bool = False
     finished: bool = True
     """False if the reply never got its final usage, so that some of its tokens are missing."""
+    searches: int = 0
+    """How many times each request searched the web."""
+    own_model: bool = False
+    """A subagent that would run on this model whatever the main model was."""
+    planning: bool = False
+    """opusplan would give it to Opus."""
+    switches: bool = False
+    """opusplan would have given the request before it to the other model."""
 
 
 class Requests(NamedTuple):
@@ -36,6 +44,11 @@ class Requests(NamedTuple):
     number: int
     tokens: Tokens
     usd: float | None = None
+    """With their web searches."""
+
+    @property
+    def searches(self) -> int:
+        return self.number * self.kind.searches
 
     @property
     def unpriced(self) -> bool:
@@ -89,6 +102,11 @@ class Cost:
         return sum(call.unpriced for call in self.consultations)
 
     @property
+    def models(self) -> set[str]:
+        advisors = {call.model for call in self.consultations if call.model}
+        return advisors | {requests.kind.model for requests in self.requests}
+
+    @property
     def outcomes(self) -> Counter[str]:
         return Counter(call.outcome for call in self.consultations)
 
@@ -114,6 +132,8 @@ class SessionCost(NamedTuple):
     prompts: int = 0
     offered: str | None = None
     """The advisor that Claude Code gave it, if any."""
+    is_test: bool = False
+    """It only ran our test prompt, so it says nothing about the user's work."""
 
     @property
     def had_advisor(self) -> bool:
@@ -154,8 +174,8 @@ class History:
 
     @cached_property
     def advised(self) -> list[SessionCost]:
-        """The sessions that had an advisor."""
-        return [session for session in self.sessions if session.had_advisor]
+        """The sessions that had an advisor, without our tests."""
+        return [session for session in self.sessions if session.had_advisor and not session.is_test]
 
     @property
     def usd(self) -> float:

@@ -13,6 +13,8 @@ from advisor_setup.rules.usage.verdict import Consultation
 
 MILLION = 1_000_000
 
+# The same on every model. Observed in Claude Code's own totals.
+_WEB_SEARCH_USD = 0.01
 # How a model's rates usually stand to its input rate.
 _USUAL_PROPORTIONS = Price(1, 5, 0.1, 1.25, 2)
 # Claude Code ignores a `modelPricing` multiplier or row that goes above these.
@@ -113,21 +115,24 @@ class PriceList:
             usd *= multipliers[f"fast-{model.id}"]
         return usd * multipliers.get(f"{region}-inference", 1)
 
+    def searches_usd(self, searches: int) -> float:
+        return searches * _WEB_SEARCH_USD * self._multiplier
+
     def priced(self, calls: Sequence[Consultation], totals: Mapping[str, ModelTotal]) -> list[Consultation]:
         """One session's consultations with their costs. `totals` are Claude Code's own for that session."""
 
         @cache
-        def implied(model: str) -> Price:
-            tokens = total(call.tokens for call in calls if call.model == model and call.tokens)
-            return implied_price(totals.get(model), tokens)
+        def tokens_on(model: str) -> Tokens:
+            return total(call.tokens for call in calls if call.model == model and call.tokens)
 
         def with_cost(call: Consultation) -> Consultation:
             if call.tokens is None:
                 return call
             model = call.model or ""
             usd = self.usd(model, call.tokens, call.region)
-            if usd is None:
-                usd = charge(implied(model), call.tokens)
+            counted = totals.get(model)
+            if counted and (usd is None or counted.exact):
+                usd = charge(implied_price(counted, tokens_on(model)), call.tokens) or usd
             return call._replace(usd=usd)
 
         return [with_cost(call) for call in calls]

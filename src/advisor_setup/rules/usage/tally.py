@@ -1,5 +1,6 @@
 """Adds transcript files up into a history. A reply or a consultation counts once, however many repeat it."""
 
+from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import compress
@@ -46,6 +47,10 @@ class FileUsage(NamedTuple):
     title: str | None
     cwd: str | None
     skipped: Mapping[str, int]
+    is_test: bool = False
+    """It has prompts, and they are all our test's."""
+    mode_changes: Sequence[float] = ()
+    """The times at which plan mode began and ended, in turn."""
 
 
 class _Session:
@@ -58,6 +63,22 @@ class _Session:
         self.offered: str | None = None
         self.title: str | None = None
         self.client_total: ClientTotal | None = None
+        self.is_test = False
+        self.mode_changes: Sequence[float] = ()
+
+    def with_subagents_placed(self) -> list[Requests]:
+        """Its requests, where a subagent's now say what only the main transcript shows."""
+        main_models = {group.kind.model for group in self.requests if not group.kind.subagent}
+
+        def placed(group: Requests) -> Requests:
+            kind = group.kind
+            is_other_model = bool(main_models) and kind.model not in main_models
+            planning = bisect(self.mode_changes, group.time) % 2 == 1
+            return group._replace(
+                kind=kind._replace(own_model=kind.own_model or is_other_model, planning=planning)
+            )
+
+        return [placed(group) if group.kind.subagent else group for group in self.requests]
 
 
 class Tally:
@@ -94,6 +115,8 @@ class Tally:
         session.prompts += len(prompts)
         session.offered = file.offered or session.offered
         session.title = file.title or session.title
+        session.is_test |= file.is_test
+        session.mode_changes = file.mode_changes or session.mode_changes
         if file.client_total and file.client_total.started >= self._since:
             session.client_total = file.client_total
 
@@ -105,13 +128,22 @@ class Tally:
         counted_sessions = []
         for session_id, session in self._sessions.items():
             totals = session.client_total.models if session.client_total else {}
-            cost = Cost(_priced(session.requests, prices, totals), prices.priced(calls[session_id], totals))
+            requests = _priced(session.with_subagents_placed(), prices, totals)
+            cost = with_exact_totals(Cost(requests, prices.priced(calls[session_id], totals)), totals)
             if session.client_total:
                 counted_sessions.append((session.client_total, cost))
             if cost.requests or cost.consultations:
                 folder = self._folders.get(session.project, session.project)
                 sessions.append(
-                    SessionCost(session_id, cost, folder, session.title, session.prompts, session.offered)
+                    SessionCost(
+                        id=session_id,
+                        cost=cost,
+                        folder=folder,
+                        title=session.title,
+                        prompts=session.prompts,
+                        offered=session.offered,
+                        is_test=session.is_test,
+                    )
                 )
         unattributed = _unattributed(counted_sessions, prices)
         return History(
@@ -161,11 +193,37 @@ def _priced(
         if usd is None:
             unpriced[kind.model].append(group)
         else:
-            priced.append(group._replace(usd=usd))
+            priced.append(group._replace(usd=usd + prices.searches_usd(group.searches)))
     for model, its_groups in unpriced.items():
         price = implied_price(totals.get(model), total(group.tokens for group in its_groups))
         priced += [group._replace(usd=charge(price, group.tokens)) for group in its_groups]
     return priced
+
+
+def with_exact_totals(cost: Cost, totals: Mapping[str, ModelTotal]) -> Cost:
+    """Where Claude Code's own cost for a model is exact, our prices only say how to share it out."""
+    for model, counted in totals.items():
+        if not counted.exact:
+            continue
+        requests = [group for group in cost.requests if group.kind.model == model and group.usd]
+        calls = [call for call in cost.consultations if call.model == model and call.usd]
+        part = Cost(requests, calls)
+        if part.usd and sum(part.main_tokens) + sum(part.advisor_tokens) == counted.tokens:
+            cost = _scaled(cost, model, counted.usd / part.usd)
+    return cost
+
+
+def _scaled(cost: Cost, model: str, factor: float) -> Cost:
+    return Cost(
+        (
+            group._replace(usd=group.usd * factor) if group.usd and group.kind.model == model else group
+            for group in cost.requests
+        ),
+        (
+            call._replace(usd=call.usd * factor) if call.usd and call.model == model else call
+            for call in cost.consultations
+        ),
+    )
 
 
 def _unattributed(sessions: Iterable[tuple[ClientTotal, Cost]], prices: PriceList) -> float:

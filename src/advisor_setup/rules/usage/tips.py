@@ -2,9 +2,9 @@
 
 from typing import Literal, NamedTuple
 
+from advisor_setup.rules.usage.consulting import unused
 from advisor_setup.rules.usage.history import Cost, History
 from advisor_setup.rules.usage.verdict import Consultation
-from advisor_setup.rules.usage.worth import unused
 
 TipName = Literal["long", "subagents", "itself", "failing", "unused"]
 

@@ -24,6 +24,8 @@ class ModelTotal(NamedTuple):
 
     tokens: int
     usd: float
+    exact: bool = False
+    """The session's lines are only sums, made from a log. So this cost is better than any price of ours."""
 
 
 def total(counts: Iterable[Iterable[int]]) -> Tokens:
