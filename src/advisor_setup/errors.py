@@ -60,6 +60,7 @@ class Error(Enum):
     NO_RECORD = "edit.no-record", Exit.NO
     FAILED = "edit.failed", Exit.NO
     PARTIAL = "edit.partial", Exit.NO
+    FOLDER_UNSEEN = "shell.folder-unseen", Exit.UNKNOWN
     WOULD_BREAK = "edit.would-break", Exit.NO
     BLOCKED = "undo.blocked", Exit.NO
     MOVED = "undo.moved", Exit.NO

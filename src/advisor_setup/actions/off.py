@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 def turn_off(context: Context, work: Work) -> Step | Proposal[Step]:
-    snapshot = context.examiner.from_shell()
+    snapshot = context.examiner.from_files()
     saved = _saved_advisors(snapshot)
     imposed = [setting for setting in saved if setting.is_managed]
     # A file that does not load today would turn the advisor back on once it is repaired.

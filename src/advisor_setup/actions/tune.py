@@ -20,7 +20,7 @@ _WISHES = ("more", "less", "main-only", "default")
 
 
 def show_rate(context: Context, work: Work) -> Step:
-    snapshot = context.examiner.from_shell()
+    snapshot = context.examiner.from_files()
     history = read_history(context, recent())
     wishes = list(_WISHES)
     if context.interactive:
@@ -37,7 +37,7 @@ def show_rate(context: Context, work: Work) -> Step:
 def save_wish(context: Context, work: Work) -> Step | Proposal[Step]:
     wish = work.choice("wish", _WISHES)
     scope = work.choice("scope", SCOPES)
-    snapshot = context.examiner.from_shell()
+    snapshot = context.examiner.from_files()
     text = None if wish == "default" else f"{MARK}: {wish} -->\n{t(f'tune.rules.{wish}')}\n"
     return propose(context, snapshot, [NewFile(scope, rules_file(snapshot, scope), text, MARK)])
 

@@ -16,6 +16,7 @@ from typing import IO
 MAX_LINE_BYTES = 50_000_000
 
 _POLL_SECONDS = 0.02
+_CLEANUP_SECONDS = 0.2
 _REMARK_BYTES = 2000
 _MAX_OUTPUT_LINES = 10_000
 
@@ -91,6 +92,18 @@ class Child:
             finally:
                 _kill_tree(self._process)
         return self._process.wait()
+
+    def stop_gently(self) -> None:
+        """Lets its jobs clean up first. One that is killed outright may leave a lock behind."""
+        if sys.platform != "win32":
+            deadline = time.monotonic() + _CLEANUP_SECONDS
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGTERM)
+                while time.monotonic() < deadline:
+                    self._process.poll()
+                    os.killpg(self._process.pid, 0)  # This fails once the whole group has ended.
+                    time.sleep(_POLL_SECONDS)
+        self.stop()
 
     def _put(self, line: bytes | None) -> None:
         while not self._stopped:

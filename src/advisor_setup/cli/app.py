@@ -63,8 +63,9 @@ class App:
 
     def in_session(self) -> Context:
         """From here on, the subject is the session that is running us, if there is one."""
-        self.machine = as_session(self.machine)
-        self.context = self._context()
+        if (machine := as_session(self.machine)) != self.machine:
+            self.machine = machine
+            self.context = self._context()
         return self.context
 
     def with_policy(self, path: Path) -> Context:
@@ -75,6 +76,16 @@ class App:
         self.args.static = True
         self.context = self._context()
         return self.context
+
+    def offer_to_ask_shell(self, line: Sequence[str] = ()) -> None:
+        """At a terminal, where a profile has a definition of `claude` that may matter."""
+        if not self.interactive:
+            return
+        from advisor_setup.actions.diagnose.shell import offer_at_the_start
+
+        offer = offer_at_the_start(self.context, line)
+        if offer and self.consent(offer) == "given":
+            offer.perform()
 
     def close(self) -> None:
         with self.context.cleanup:
@@ -87,6 +98,7 @@ class App:
             self.screen.waiting,
             interactive=self.interactive,
             static=static,
+            asks_shell=self.args.ask_shell,
             command=self.args.command,
             approach=self.args.approach,
         )

@@ -33,7 +33,7 @@ OTHER_COMMANDS = ("flows", "statusline", "completion")
 COMMANDS = (*EVERYDAY_COMMANDS, *OTHER_COMMANDS, "ask", "hook")
 IN_SESSION = ("statusline", "hook")
 _DEFAULTS = {
-    **dict.fromkeys(("json", "no_input", "yes", "static", "trust_project"), False),
+    **dict.fromkeys(("json", "no_input", "yes", "static", "trust_project", "ask_shell"), False),
     **dict.fromkeys(("lang", "shell", "flows", "client", "approach")),
 }
 
@@ -167,7 +167,7 @@ def _common_options() -> Parser:
     """They may stand before or after the command, so neither place may set a default over the other."""
     parser = Parser(prog=PROGRAM, add_help=False, argument_default=argparse.SUPPRESS)
     add = parser.add_argument_group(t("common.help.options")).add_argument
-    for flag in "json", "no-input", "yes", "static", "trust-project":
+    for flag in "json", "no-input", "yes", "static", "trust-project", "ask-shell":
         add(f"--{flag}", action="store_true", help=t(f"common.help.{flag}"))
     add("--answer", action="append", metavar="KEY=VALUE", help=t("common.help.answer"))
     add("--lang", choices=library.languages(), help=t("common.help.lang"))

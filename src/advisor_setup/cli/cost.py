@@ -37,7 +37,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(app: App) -> Exit:
     args = app.args
     _refuse_other_modes_options(args)
-    app.context.follow_moved_sessions()
     if args.mode == "estimate":
         return _estimate(app)
     if args.mode == "forecast":

@@ -24,6 +24,7 @@ def run(app: App) -> Exit:
         context = app.context
     else:
         context = app.in_session()
+    app.offer_to_ask_shell(line)
     # The rest is imported while the client starts.
     context.examiner.begin(line)
     from advisor_setup.actions.diagnose import doctor, report

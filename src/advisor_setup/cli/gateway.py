@@ -29,6 +29,8 @@ def run(app: App) -> Exit:
     from advisor_setup.actions.gateway.steps import Options, propose
     from advisor_setup.workbench.results import Result
 
+    if args.url is None:
+        app.offer_to_ask_shell()
     outcome = propose(app.context, Options(args.url, args.live, args.model, args.advisor, args.timeout))
     needs_login = isinstance(outcome, Result) and outcome.data["reason"] == "login"
     # Scripts keep this command's own JSON and exit codes, and Claude Code would not use `--url`.

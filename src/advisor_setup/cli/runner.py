@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 
 def run_flow(app: App, entry: str, pasted: str = "") -> Exit:
+    app.offer_to_ask_shell()
     with loading_ahead() if app.interactive else nullcontext():
         return Walk(app, entry, app.args.answer, pasted).to_the_end()
 

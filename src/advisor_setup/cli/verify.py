@@ -69,6 +69,7 @@ def _check_modes(args: Namespace) -> None:
 def _run_test(app: App) -> Exit:
     from advisor_setup.actions.verify.run import propose_run
 
+    app.offer_to_ask_shell()
     args = app.args
     given = {"--model": args.model, "--advisor": args.advisor}
     pair = {option: name for option, name in given.items() if name}

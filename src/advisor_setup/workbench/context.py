@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from advisor_setup.claude.machine import Machine
+from advisor_setup.knowledge.text import t
 from advisor_setup.rules.approach import Checkable
 from advisor_setup.workbench.results import Waiting
 
@@ -26,6 +27,7 @@ class Context:
         *,
         interactive: bool = False,
         static: bool = False,
+        asks_shell: bool = False,
         command: str = "",
         approach: Checkable | None = None,
     ) -> None:
@@ -36,6 +38,7 @@ class Context:
         self.interactive = interactive
         self.static = static
         """Run nothing but `claude --version`."""
+        self._asks_shell = asks_shell
         self.command = command
         """The name of the command that the user ran."""
         self.approach = approach
@@ -47,15 +50,16 @@ class Context:
     def files(self) -> "Snapshots":
         from advisor_setup.claude.config.settings import Snapshots
 
-        files = Snapshots(self.machine, static=self.static)
-        self.cleanup.callback(files.shell.stop)
+        files = Snapshots(self.machine)
+        if self._asks_shell and self.can_ask_shell:
+            self._ask_shell(files)
         return files
 
     @cached_property
     def locator(self) -> "Locator":
         from advisor_setup.claude.transcripts.locate import Locator
 
-        return Locator(self.machine, self.files.take().config_dir)
+        return Locator(self.machine, *self.files.take().config_dirs)
 
     @cached_property
     def examiner(self) -> "Examiner":
@@ -69,15 +73,20 @@ class Context:
 
         return Evidence(self.machine, self.files, self.locator)
 
-    def follow_moved_sessions(self) -> None:
-        """Asks the shell whether an alias moves the config folder, before `locator` is first used.
+    @property
+    def can_ask_shell(self) -> bool:
+        """With `--client`, or inside a session, we know the program and its options already."""
+        return not (self.static or self.machine.client or self.machine.launch)
 
-        A profile can take longer than all the rest of a run, so it is asked only if one suggests that.
-        """
-        from advisor_setup.claude.config.aliases import may_move_config_dir
+    def ask_shell(self) -> None:
+        """Runs the user's profiles, so call it only after a yes. Everything is then looked at afresh."""
+        self.close()
+        vars(self).pop("locator", None)
+        self._ask_shell(self.files)
 
-        if may_move_config_dir(self.machine):
-            self.examiner.from_shell()
+    def _ask_shell(self, files: "Snapshots") -> None:
+        with self.waiting(t("shell.asking")):
+            files.ask_shell()
 
     def close(self) -> None:
         """Ends the conversation with the client and forgets the files, so that both are seen afresh."""

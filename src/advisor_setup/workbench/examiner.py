@@ -31,16 +31,12 @@ from advisor_setup.workbench.results import Waiting
 REFRESH_SECONDS = 1.0
 """How long after its first answer the client is given to renew its cached feature flags."""
 
-_NO_SPINNER_SECONDS = 0.1
-_GLANCE_SECONDS = 0.03
-
 
 class Examiner:
     """One per run. It keeps one conversation with the client, and does not wait twice for one that hangs.
 
     Each `from_` method gives a snapshot. `from_files` waits for nothing. `from_cache` adds the models that
-    the client listed in an earlier run, and `from_shell` adds the shell's answer instead. `from_client`
-    waits for both the shell and the client, and is the one to diagnose.
+    the client listed in an earlier run. `from_client` waits for the client, and is the one to diagnose.
 
     `argv` is a pasted command to look at in place of a plain `claude`.
     """
@@ -60,16 +56,9 @@ class Examiner:
         self.notes: list[Finding] = []
         """What asking the client has itself brought about."""
 
-    def begin(self, argv: Sequence[str] = (), *, wait: bool = True) -> None:
-        """Starts the shell, then the client, so that their time runs while we do something else.
-
-        The client cannot start before the shell has answered, because an alias may choose the connection or
-        set a privacy variable. Without `wait`, a slow shell leaves the client to be started later.
-        """
-        self._files.shell.start()
-        self.from_files(argv)  # The client's version is read meanwhile.
-        if wait or self._files.shell.wait(_GLANCE_SECONDS):
-            self._converse(self.from_shell(argv))
+    def begin(self, argv: Sequence[str] = ()) -> None:
+        """Starts the client, so that its time runs while we do something else."""
+        self._converse(self.from_files(argv))
 
     def from_files(self, argv: Sequence[str] = ()) -> Snapshot:
         """The machine by its files, with the client's version. This never waits for an answer."""
@@ -87,16 +76,8 @@ class Examiner:
         catalog = snapshot.catalog.learning(self._cached_listing(snapshot.version), snapshot.version)
         return replace(snapshot, catalog=catalog)
 
-    def from_shell(self, argv: Sequence[str] = ()) -> Snapshot:
-        """The machine by its files, with what `claude` means in the user's shell."""
-        if not self._files.shell.wait(_NO_SPINNER_SECONDS):
-            with self._waiting(t("findings.asking-shell")):
-                self._files.shell.wait()
-        return self.from_files(argv)
-
     def from_client(self, argv: Sequence[str] = ()) -> Snapshot:
-        """The machine with all that the shell and the client have to say of it."""
-        self.from_shell(argv)
+        """The machine with all that the client has to say of it."""
         return self._corrected_by_client(argv)
 
     def with_known_models(self) -> Snapshot:

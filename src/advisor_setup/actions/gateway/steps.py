@@ -43,7 +43,6 @@ class Options(NamedTuple):
 
 def why_not(context: Context) -> Step | None:
     """What would keep a probe from being sent."""
-    context.examiner.from_shell()
     try:
         _target(context, context.examiner.from_cache(), Options())
     except NotSent as stop:
@@ -65,7 +64,6 @@ def _step(result: Result[GatewayData]) -> Step:
 
 def propose(context: Context, options: Options) -> Result[GatewayData] | Proposal[Result[GatewayData]]:
     """A result, and not an error, when nothing can be sent: a flow goes on from its verdict."""
-    context.examiner.from_shell()
     snapshot = context.examiner.with_known_models()
     try:
         target = _target(context, snapshot, options)
@@ -108,7 +106,7 @@ def _target(context: Context, snapshot: Snapshot, options: Options, helper_key: 
 def _configured_url(context: Context, snapshot: Snapshot) -> tuple[str, str]:
     """The base URL, and where it is set."""
     trusted = snapshot.trusted_part()
-    hidden = [doubt.origin for doubt in snapshot.launch.doubts if doubt.what != "export"]
+    hidden = [doubt.origin for doubt in snapshot.launch.doubts] + snapshot.launch.unseen_routes
     if helper := snapshot.policy("policyHelper"):
         hidden.append(helper.source)
     if hidden:

@@ -23,7 +23,7 @@ _TEMPORARY_FOLDER = re.compile(r"/(archive-v\d+|\.?[Cc]aches?/pipx|pipx/\.?[Cc]a
 
 def inspect(context: Context, work: Work) -> Step:
     """What is installed becomes the default answers."""
-    snapshot = context.examiner.from_shell()
+    snapshot = context.examiner.from_files()
     monitor = plugin.installed(snapshot)
     step = Step(facts={"has-monitor": yes_no(plugin.is_installed(snapshot))})
     if monitor.is_wanted:
@@ -50,7 +50,7 @@ def save(context: Context, work: Work) -> Step | Proposal[Step]:
     stops = budget is not None and work.fact("at-budget") == "stop"
     watch = Watch(work.fact("alerts") == "yes", budget, stops)
     monitor = Monitor(work.fact("status-line") == "yes", watch)
-    snapshot = context.examiner.from_shell()
+    snapshot = context.examiner.from_files()
     hindrances = list(health.hindrances(snapshot, monitor))
     notices = list(finding_blocks(context, hindrances))
     if plugin.installed(snapshot).watch.stops and not stops:
@@ -71,7 +71,7 @@ def save(context: Context, work: Work) -> Step | Proposal[Step]:
 
 
 def remove(context: Context, work: Work) -> Step | Proposal[Step]:
-    snapshot = context.examiner.from_shell()
+    snapshot = context.examiner.from_files()
     return propose(context, snapshot, plugin.removal(snapshot))
 
 

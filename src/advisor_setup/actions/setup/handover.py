@@ -41,7 +41,7 @@ def launch_with_prompt(context: Context, work: Work) -> Proposal[Step]:
 
 
 def _start(context: Context, words: Sequence[str]) -> Step:
-    snapshot = context.examiner.from_shell()
+    snapshot = context.examiner.from_files()
     context.close()
     if snapshot.programs and context.interactive and run_interactively(snapshot, context.machine.env, words):
         return Step(facts={"launched": "yes"})

@@ -27,7 +27,7 @@ def inspect(context: Context, work: Work) -> Step:
         # What is made for other machines must not depend on this one.
         return Step(facts={"for-team": "yes", "detected-route": "direct"})
     examiner = context.examiner
-    examiner.begin(wait=False)
+    examiner.begin()
     # A person is not kept waiting for the client's answer.
     snapshot = examiner.from_cache() if context.interactive else examiner.from_client()
     diagnosis = diagnose(snapshot)
@@ -51,8 +51,7 @@ def inspect(context: Context, work: Work) -> Step:
 
 def detect(context: Context, work: Work) -> Step:
     """Detects the answers again once the user's shell has spoken: an alias may choose the connection."""
-    context.examiner.begin()  # A slow shell has kept the client from starting until now.
-    return Step(facts=_detected(context.examiner.from_shell()))
+    return Step(facts=_detected(context.examiner.from_files()))
 
 
 def is_returning(context: Context) -> bool:

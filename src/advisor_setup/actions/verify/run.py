@@ -48,7 +48,6 @@ def propose_run(
     for name in pair.values():
         if name.startswith("-") or not is_plain_model(name):
             raise Problem(Error.BAD_MODEL, name=name[:60])
-    context.examiner.from_shell()  # An alias may choose the models or the gateway.
     whole = context.examiner.with_known_models()
     if not whole.programs:
         raise Problem(Error.NO_CLIENT)
@@ -93,7 +92,6 @@ def run_test(context: Context, work: Work) -> Step | Proposal[Step]:
 
 def pair_to_try(context: Context) -> dict[str, str]:
     """No option at all for someone who has an advisor, and else the usual pair."""
-    context.examiner.from_shell()
     snapshot = context.examiner.with_known_models()
     if effective_pair(snapshot).advisor:
         return {}

@@ -42,7 +42,6 @@ def verify_session(
     context: Context, name: str | None, since: float = 0, claim: Claim | None = None, *, advice: bool = False
 ) -> Result[VerifyData]:
     """The session or log named, the session that we are in, or else this project's latest with a reply."""
-    _find_config_folder(context, name)
     paths = _own_transcripts(context) if name is None else named_transcripts(context, name)
     if paths:
         sessions = [read_session(path, since) for path in paths]
@@ -58,16 +57,6 @@ def verify_session(
     return _with_requirement(result, sessions, claim) if claim else result
 
 
-def _find_config_folder(context: Context, name: str | None) -> None:
-    """An alias for `claude` can move the folder that holds the transcripts. A session passes its own on."""
-    if session_id(context.machine.env):
-        return
-    if name is None:
-        context.examiner.from_shell()
-    else:
-        context.follow_moved_sessions()
-
-
 def _own_transcripts(context: Context) -> list[Path]:
     """That of the session that is running us, if there is one."""
     name = session_id(context.machine.env)
@@ -77,7 +66,6 @@ def _own_transcripts(context: Context) -> list[Path]:
 
 def follow(context: Context, since: float, name: str | None = None) -> Follower:
     """The session named, or all of this project's."""
-    _find_config_folder(context, name)
     if name is None:
         return Follower.of_project(since, context.locator.project_folders)
     path = context.locator.find(name)

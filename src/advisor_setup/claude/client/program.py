@@ -60,8 +60,10 @@ def run_interactively(snapshot: Snapshot, env: Mapping[str, str], words: Sequenc
     program = snapshot.programs[0]
     launch = snapshot.launch
     # We do not go through the shell's alias, so we would lose its options, which may choose the route.
-    needs_alias = any(not word.wrapped and word.typed in DECISIVE_OPTIONS for word in launch.words)
-    if needs_alias or launch.hides_something:
+    aliased = [word for word in launch.words if not word.wrapped]
+    aliased += [word for each in launch.unconfirmed for word in each.adds.words]
+    needs_alias = any(word.typed in DECISIVE_OPTIONS for word in aliased)
+    if needs_alias or launch.hides_something or launch.unseen_routes:
         return False
     # cmd.exe, which runs a .cmd, would act on these.
     if program.suffix == ".cmd" and any(set(word) & set('"%&|<>^!\n') for word in words):

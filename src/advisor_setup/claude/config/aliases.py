@@ -1,125 +1,118 @@
-"""What the user's shell adds to a launch: its alias, its function, and the variables of its profiles."""
+"""The aliases and functions that a line goes through: those that the shell confirmed, and those it may."""
 
+from itertools import product
 from typing import NamedTuple
 
-from advisor_setup.claude.config.profiles import Profiles
+from advisor_setup.claude.config.layers import text_of
+from advisor_setup.claude.config.profiles import Profiles, Written, written_definitions
 from advisor_setup.claude.machine import Machine
 from advisor_setup.claude.shell.answer import NoAnswer, ShellAnswer
-from advisor_setup.claude.shell.user_shell import deciding_variables
 from advisor_setup.knowledge.catalog import load_catalog
 from advisor_setup.rules.config import variables as var
-from advisor_setup.rules.config.launch import Doubt, DoubtKind, Launch, Variable
+from advisor_setup.rules.config.definitions import Definition, Form
+from advisor_setup.rules.config.launch import Doubt, Launch
 from advisor_setup.rules.config.reading import LineReader
 from advisor_setup.rules.config.sources import Source
 
+_MAX_DEFINITIONS = 20
 # The origin of an alias or a function whose line the search did not find.
 _UNPLACED = Source("shell", in_alias=True)
 
 
-class Definition(NamedTuple):
-    """An alias or a function named `claude`."""
+class Stage(NamedTuple):
+    """One definition that a line goes through, and what it adds."""
 
     place: Source
+    form: Form
     launch: Launch
 
 
-class ShellAdditions(NamedTuple):
-    environment: Launch
-    """The variables that a new terminal has and we lack, as when an editor or a service started us."""
-    definitions: list[Definition]
-    """The alias, then the function, that the line goes through."""
+class ShellStages(NamedTuple):
+    confirmed: list[Stage]
+    """The alias, then the function, that the shell showed."""
+    unconfirmed: list[list[Stage]]
+    """Each way in which the definitions that only a profile's text shows could apply."""
 
 
 def line_reader(machine: Machine, shell: str | None = None) -> LineReader:
     return LineReader(load_catalog().options, shell or machine.shell, str(machine.home), machine.env)
 
 
-def shell_additions(machine: Machine, answer: ShellAnswer | NoAnswer, line: Launch) -> ShellAdditions:
-    if not isinstance(answer, ShellAnswer):
-        return ShellAdditions(Launch(doubts=_doubts_from_search(machine, answer, line)), [])
-    profiles = Profiles(machine, answer.shell)
-    reader = line_reader(machine, answer.shell)
-    environment = _environment(machine, answer, profiles)
-    if _reaches_definitions(line) and not (answer.alias or answer.function):
-        environment = environment.doubting(*_definition_for_terminals(profiles))
-    return ShellAdditions(environment, _definitions(answer, line, profiles, reader))
+def shell_stages(machine: Machine, answer: ShellAnswer | NoAnswer, line: Launch) -> ShellStages:
+    if not _reaches_definitions(line):
+        return ShellStages([], [])
+    written = written_definitions(machine)
+    shown = _shown_by_shell(machine, answer, written) if isinstance(answer, ShellAnswer) else []
+    confirmed = _stages(machine, line, shown)
+
+    # A new shell misses a definition that is loaded late, or only in a terminal. So the text still counts.
+    shown_forms = {found.definition.form for found in shown}
+    others = [found for found in written if found.definition.form not in shown_forms]
+    if len(others) > _MAX_DEFINITIONS:
+        others = [others[-1]._replace(definition=Definition("alias", None))]
+    aliases = [[found] for found in others if found.definition.form == "alias"]
+    functions = [[found] for found in others if found.definition.form == "function"]
+    ways = [*aliases, *functions, *(alias + function for alias, function in product(aliases, functions))]
+    unconfirmed = [stages for way in ways if (stages := _stages(machine, line, way))]
+    return ShellStages(confirmed, unconfirmed)
 
 
-def may_move_config_dir(machine: Machine) -> bool:
-    """Whether an alias or a function may give `claude` another config folder, as for a second account."""
-    profiles = Profiles(machine, machine.shell)
-    return profiles.mentions(var.CONFIG_DIR) and profiles.definition() is not None
+def _shown_by_shell(machine: Machine, answer: ShellAnswer, written: list[Written]) -> list[Written]:
+    """The shell's definitions, each with the line that seems to make it."""
+    shown = []
+    if answer.alias:
+        alias = Definition("alias", answer.alias)
+        shown.append(Written(_place_of(alias, written), answer.shell, alias))
+    if answer.function:
+        function = Definition("function", answer.function)
+        if file := answer.function_file:
+            written = (
+                list(Profiles(machine, answer.shell).definitions_in(file, text_of(file) or "")) or written
+            )
+        shown.append(Written(_place_of(function, written), answer.shell, function))
+    return shown
 
 
-def keys_in_profiles(machine: Machine) -> list[Doubt]:
-    """For someone who seems not to be signed in. The shell is never asked to print a key, so we search."""
-    exports = Profiles(machine, machine.shell).exports()
-    names = [name for name in (var.API_KEY, var.AUTH_TOKEN, var.OAUTH_TOKEN) if name not in machine.env]
-    return [Doubt("export", name, exports[name]) for name in names if name in exports]
+def _place_of(definition: Definition, written: list[Written]) -> Source:
+    """The last line with that very text, or else the last that defines one of that form."""
+    same = [found.place for found in written if found.definition == definition]
+    similar = [found.place for found in written if found.definition.form == definition.form]
+    return (same or similar or [_UNPLACED])[-1]
 
 
-def _doubts_from_search(machine: Machine, why: NoAnswer, line: Launch) -> list[Doubt]:
-    """Without the shell's answer, we cannot know whether a line of a profile is ever reached."""
-    profiles = Profiles(machine, machine.shell)
-    doubts = []
-    if _reaches_definitions(line) and (place := profiles.definition()):
-        what: DoubtKind = "profile" if why == "not-asked" else "shell-silent"
-        doubts.append(Doubt(what, "claude", place))
-    exports = profiles.exports()
-    for name in deciding_variables():
-        if name in exports and name not in machine.env:
-            doubts.append(Doubt("export", name, exports[name]))
-    return doubts
-
-
-def _definition_for_terminals(profiles: Profiles) -> list[Doubt]:
-    """The shell that we ask has no terminal, so it may have skipped a definition that the user's has."""
-    if profiles.has_terminal_check() and (place := profiles.definition()):
-        return [Doubt("shell-silent", "claude", place)]
-    return []
-
-
-def _definitions(
-    answer: ShellAnswer, line: Launch, profiles: Profiles, reader: LineReader
-) -> list[Definition]:
-    definitions = []
+def _stages(machine: Machine, line: Launch, definitions: list[Written]) -> list[Stage]:
+    """`definitions` are at most an alias, then a function."""
+    stages = []
     so_far = line
-    if answer.alias and _reaches_definitions(so_far) and so_far.lookup == "alias":
-        place = profiles.definition(containing=answer.alias) or _UNPLACED
-        so_far = reader.alias(answer.alias, place)
-        definitions.append(Definition(place, so_far))
-    if answer.function and _reaches_definitions(so_far):
-        place = profiles.definition(answer.function_file) or profiles.definition() or _UNPLACED
-        function = reader.function(answer.function, place)
-        calls_itself = _reaches_definitions(function) and not function.hides_something
-        if calls_itself:
-            # It lacks `command`, so it never gets to the program. The kind "alias" covers functions too.
-            function = function.doubting(Doubt("alias", "claude", place))
-        definitions.append(Definition(place, function))
-    return definitions
+    for found in definitions:
+        skips_alias = found.definition.form == "alias" and so_far.lookup != "alias"
+        if _reaches_definitions(so_far) and not skips_alias:
+            so_far = _read(machine, found)
+            stages.append(Stage(found.place, found.definition.form, so_far))
+    return stages
 
 
-def _environment(machine: Machine, answer: ShellAnswer, profiles: Profiles) -> Launch:
-    """What to make of each variable to which the profiles give another value than ours."""
-    variables = []
-    doubts = []
-    for name, value in answer.changed:
-        we_have_it = name in machine.env
-        if name == "PATH":
-            continue  # It chooses the program, which `startup.py` sees to.
-        if answer.is_parent and we_have_it:
-            continue  # The user has changed it in this terminal, and `claude` would get that value too.
-        place = profiles.assignment(name) or Source("shell")
-        if answer.is_parent or we_have_it:
-            # `claude` would get one value here, and another in a new terminal.
-            doubts.append(Doubt("export", name, place))
-        elif var.is_routing(name):
-            # One variable of a route, without the rest, could send a key to the wrong place.
-            doubts.append(Doubt("export", name, place))
-        else:
-            # An editor or a script started us without it, and every terminal has it.
-            variables.append(Variable(name, value, place))
-    return Launch(variables=variables, doubts=doubts)
+def _read(machine: Machine, found: Written) -> Launch:
+    place, shell, (form, text) = found
+    if text is None:
+        return Launch(doubts=[Doubt("profile", "claude", place)])
+    reader = line_reader(machine, shell)
+    launch = reader.alias(text, place) if form == "alias" else reader.function(text, place)
+    if launch.hides_something:
+        # Whatever else it does, we must not save to a folder that it may replace.
+        names_folder = var.CONFIG_DIR in text or _sets_folder_elsewhere(machine, shell)
+        return Launch(doubts=[Doubt("alias", var.CONFIG_DIR, place)]) if names_folder else launch
+    if form == "function" and _reaches_definitions(launch):
+        # It lacks `command`, so it never gets to the program. The kind "alias" covers functions too.
+        return launch.doubting(Doubt("alias", "claude", place))
+    return launch
+
+
+def _sets_folder_elsewhere(machine: Machine, shell: str) -> bool:
+    """Whether a line sets the config folder and has not run yet, as in a function that `claude` calls."""
+    return (
+        var.CONFIG_DIR not in machine.env and Profiles(machine, shell).assignment(var.CONFIG_DIR) is not None
+    )
 
 
 def _reaches_definitions(launch: Launch) -> bool:

@@ -36,14 +36,18 @@ class _Install(NamedTuple):
     folder: Path
     settings_files: list[Path]
 
-    def clients(self, version: str) -> list[Path]:
-        """The extension's own copies of Claude Code, of that version."""
+    def clients(self, version: str | None = None) -> list[Path]:
+        """The extension's own copies of Claude Code: all, or those of one version."""
         return [
             client
             for extension in self.folder.glob("extensions/anthropic.claude-code-*")
-            if version in extension.name.split("-")
+            if version is None or version in extension.name.split("-")
             for client in extension.glob("resources/native-binary/claude*")
         ]
+
+
+def editor_clients(machine: Machine) -> list[Path]:
+    return [client for install in _installs(machine) for client in install.clients()]
 
 
 def editor_client(machine: Machine, version: str) -> Path | None:

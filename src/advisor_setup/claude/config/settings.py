@@ -8,7 +8,6 @@ from functools import cache
 from pathlib import Path
 
 from advisor_setup.claude.config.agents import agent_files
-from advisor_setup.claude.config.aliases import keys_in_profiles
 from advisor_setup.claude.config.layers import layer_from_text, read_layer, text_of
 from advisor_setup.claude.config.option_files import with_missing_files
 from advisor_setup.claude.config.policy import read_policy
@@ -20,10 +19,9 @@ from advisor_setup.claude.config.worktree import worktree_doubts
 from advisor_setup.claude.machine import Machine, file_version
 from advisor_setup.claude.programs import search_path
 from advisor_setup.claude.shell.answer import NoAnswer, ShellAnswer
-from advisor_setup.claude.shell.user_shell import UserShell
 from advisor_setup.knowledge.catalog import load_catalog
 from advisor_setup.rules.config import variables as var
-from advisor_setup.rules.config.launch import Doubt, Launch, Variable
+from advisor_setup.rules.config.launch import Doubt, Launch
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.config.sources import PASTED, Fault, Layer, Scope
 
@@ -36,18 +34,22 @@ StateReader = Callable[[Path], Layer]
 class Snapshots:
     """Reads each file once a run, until it is told that they have changed."""
 
-    def __init__(self, machine: Machine, *, static: bool = False) -> None:
+    def __init__(self, machine: Machine) -> None:
         self._machine = machine
         self._state_by_version = cache(lambda path, version: read_state(path))
         self._states = cache(self.current_state)
         self._take = cache(lambda argv, answer: take_snapshot(machine, argv, self._states, answer))
-        self.shell = UserShell(
-            machine, lambda: search_path(machine, _untrusted_root(machine, self._states)), static=static
-        )
+        self.shell_answer: ShellAnswer | NoAnswer = "not-asked"
 
     def take(self, argv: Sequence[str] = ()) -> Snapshot:
-        """This neither starts the shell nor waits for it. It uses the answer once there is one."""
-        return self._take(tuple(argv or self._machine.launch), self.shell.answer)
+        return self._take(tuple(argv or self._machine.launch), self.shell_answer)
+
+    def ask_shell(self) -> None:
+        """Runs the user's profiles, so it needs their yes. Later snapshots use the answer."""
+        from advisor_setup.claude.shell.question import ask_shell
+
+        path = search_path(self._machine, _untrusted_root(self._machine, self._states))
+        self.shell_answer = ask_shell(self._machine, path)
 
     def current_state(self, path: Path) -> Layer:
         """The state file as it is now. It can be huge, so it is read again only if it was written."""
@@ -91,8 +93,6 @@ def take_snapshot(
         launch = with_missing_files(launch, machine.cwd)
     snapshot = snapshot_of(machine, launch, states)
     launch = launch.doubting(*worktree_doubts(machine, snapshot))
-    if snapshot.credential == "none" and not machine.launch:
-        launch = launch.doubting(*keys_in_profiles(machine))
     return replace(snapshot, launch=launch, env=startup.env, programs=startup.programs)
 
 
@@ -115,7 +115,7 @@ def snapshot_of(machine: Machine, launch: Launch, states: StateReader = read_sta
     scopes[targets["local"]] = "local"
     layers = [
         shell,
-        *map(_variable_layer, launch.variables),
+        *(variable.layer for variable in launch.variables),
         state,
         _redirecting_layer(machine, folder),
         *(read_layer(scope, path) for path, scope in scopes.items()),
@@ -163,11 +163,6 @@ def _untrusted_root(machine: Machine, states: StateReader) -> Path | None:
 
 def _shell_layer(machine: Machine) -> Layer:
     return Layer("shell", None, {"env": machine.env}, cache(lambda keys: find_in_profiles(machine, keys[-1])))
-
-
-def _variable_layer(variable: Variable) -> Layer:
-    name, value, origin = variable
-    return Layer("shell", None, {"env": {name: value}}, lambda keys: origin, pasted=origin == PASTED)
 
 
 def _redirecting_layer(machine: Machine, folder: Path) -> Layer | None:

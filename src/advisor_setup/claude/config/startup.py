@@ -2,21 +2,34 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from advisor_setup.claude.config.aliases import Definition, line_reader, shell_additions
+from advisor_setup.claude.config.aliases import Stage, line_reader, shell_stages
+from advisor_setup.claude.config.installs import off_the_path
+from advisor_setup.claude.config.option_files import with_missing_files
 from advisor_setup.claude.config.wrappers import read_wrapper
 from advisor_setup.claude.machine import Machine
 from advisor_setup.claude.programs import installed, is_program, search_path
 from advisor_setup.claude.shell.answer import NoAnswer, ShellAnswer
+from advisor_setup.rules.config import variables as var
 from advisor_setup.rules.config.harmless import shown_program
-from advisor_setup.rules.config.launch import Doubt, Launch, MissingProgram, Variable
+from advisor_setup.rules.config.launch import (
+    SOURCE_OPTIONS,
+    Doubt,
+    Launch,
+    MissingProgram,
+    Unconfirmed,
+    Variable,
+)
 from advisor_setup.rules.config.shell_line import Token
 
-LOCAL_INSTALL = ".claude/local/claude"
-"""Where old versions installed themselves, under home, with an alias to it."""
+_READ_OTHER_FILES = (
+    *SOURCE_OPTIONS, "--settings", "--agents", "--plugin-dir", "--plugin-url", "--worktree", "-w",
+    "--continue", "-c", "--resume", "-r", "--from-pr",
+)  # fmt: skip
+_MOVE_FILES = (var.CONFIG_DIR, var.PLUGIN_FOLDERS, var.PLUGIN_ROOT)
 
 
 class Startup(NamedTuple):
@@ -24,7 +37,7 @@ class Startup(NamedTuple):
     programs: list[Path]
     """The `claude` that starts, then any others on the PATH."""
     env: Mapping[str, str]
-    """What we start it with: our own variables and the shell's, but none of a pasted line's."""
+    """What we start it with: our own variables and a confirmed definition's, but none of a pasted line's."""
 
 
 def read_startup(
@@ -32,31 +45,35 @@ def read_startup(
 ) -> Startup:
     """`argv` is a line to judge. No program inside the `untrusted` folder is chosen."""
     line = line_reader(machine).pasted(argv)
-    path = search_path(_with_new_terminals_path(machine, answer), untrusted)
+    path = search_path(machine, untrusted)
     on_path = installed(machine, path)
-    local = [machine.home / LOCAL_INSTALL] if is_program(machine.home / LOCAL_INSTALL) else []
-    chosen = machine.client or next(iter([*on_path, *local]), None)
+    known = on_path + off_the_path(machine, is_needed=not on_path)
+    chosen = machine.client or next(iter(known), None)
 
     launch = line
-    shell_variables: list[Variable] = []
+    added = Launch()
+    # With `--client`, or inside a session, we know the program and its options already.
     if not machine.client and not machine.launch:
-        environment, definitions = shell_additions(machine, answer, line)
-        shell_variables += environment.variables
-        launch = line._replace(variables=[*environment.variables, *line.variables])
-        launch = launch.doubting(*environment.doubts)
-        for definition in definitions:
-            outer, program = _checked(machine, definition, path)
-            chosen = program or chosen
-            shell_variables += outer.variables
-            launch = launch.within(outer)._replace(folder=os.path.join(launch.folder, outer.folder))
+        confirmed, unconfirmed = shell_stages(machine, answer, line)
+        added, program = _through(machine, confirmed, path)
+        chosen = program or chosen
+        launch = line.within(added)._replace(folder=os.path.join(line.folder, added.folder))
+        for stages in unconfirmed:
+            adds, program = _through(machine, stages, path)
+            other_program = program if program and not (chosen and _is_same_file(program, chosen)) else None
+            definition = Unconfirmed(stages[-1].place, _what_is_new(machine, adds), answer != "not-asked")
+            launch = launch._replace(unconfirmed=[*launch.unconfirmed, definition])
+            launch = launch.doubting(*_beyond_trying(machine, definition, stages[-1], other_program))
 
     if line.program != "claude" and not machine.client:
         # A pasted line is never run, so it can only choose among the programs that we would run anyway.
-        chosen = _named_among(machine, line.program, [*on_path, *local])
+        chosen = _named_among(machine, line.program, known)
         if not chosen:
             launch = launch.doubting(Doubt("program", shown_program(Token(line.program))))
 
-    env = {**with_variables(machine, shell_variables).env, "PATH": os.pathsep.join(map(str, path))}
+    if chosen and chosen in known[len(on_path) :]:
+        path.append(chosen.parent)  # A script that npm installed needs the `node` beside it.
+    env = {**with_variables(machine, added.variables).env, "PATH": os.pathsep.join(map(str, path))}
     if not chosen or (launch.names_other_program and not machine.client):
         return Startup(launch, [], env)
     others = [program for program in on_path if not _is_same_file(program, chosen)]
@@ -69,19 +86,54 @@ def with_variables(machine: Machine, variables: Sequence[Variable]) -> Machine:
     return machine._replace(env={**machine.env, **values})
 
 
-def _with_new_terminals_path(machine: Machine, answer: ShellAnswer | NoAnswer) -> Machine:
-    """Unless a terminal started us, the PATH that counts is the one that the profiles make."""
-    # Git Bash spells its PATH in a way that Windows programs cannot use.
-    if not isinstance(answer, ShellAnswer) or answer.is_parent or machine.platform == "windows":
-        return machine
-    paths = dict(answer.changed).get("PATH", ""), machine.env.get("PATH", "")
-    entries = dict.fromkeys(os.pathsep.join(paths).split(os.pathsep))
-    return machine._replace(env={**machine.env, "PATH": os.pathsep.join(entries)})
+def _through(machine: Machine, stages: Sequence[Stage], path: Sequence[Path]) -> tuple[Launch, Path | None]:
+    """What these definitions add together, and the program that they start in place of the PATH's, if any."""
+    added = Launch()
+    program = None
+    for stage in stages:
+        outer, named = _checked(machine, stage, path)
+        program = named or program
+        added = added.within(outer)._replace(folder=os.path.join(added.folder, outer.folder))
+    return with_missing_files(added, machine.cwd / added.folder), program
 
 
-def _checked(machine: Machine, definition: Definition, path: Sequence[Path]) -> tuple[Launch, Path | None]:
+def _what_is_new(machine: Machine, adds: Launch) -> Launch:
+    """Without the variables that have that value already, unless it is given twice."""
+    names = [variable.name for variable in adds.variables]
+    variables = [
+        variable
+        for variable in adds.variables
+        if variable.value != machine.env.get(variable.name, "") or names.count(variable.name) > 1
+    ]
+    return adds._replace(variables=variables)
+
+
+def _beyond_trying(
+    machine: Machine, definition: Unconfirmed, last: Stage, other_program: Path | None
+) -> Iterator[Doubt]:
+    """What an unconfirmed definition does that cannot be tried on the files that we read without it."""
+    place, adds, was_asked = definition
+    names = [word.typed for word in adds.words if word.typed in _READ_OTHER_FILES]
+    names += [variable.name for variable in adds.variables if variable.name in _MOVE_FILES]
+    if adds.folder:
+        names.append("cd")
+    if other_program:
+        names.append(machine.short(other_program))
+    for doubt in adds.doubts:
+        if doubt.what == "alias" and last.form == "function" and not doubt.client_knows:
+            yield doubt  # The shell would only show us the same text.
+        elif not doubt.client_knows:
+            names.append(doubt.name)
+    for name in names:
+        if was_asked:
+            yield Doubt("shell-silent", name, place)
+        else:
+            yield Doubt("profile" if name == "claude" else "profile-uses", name, place)
+
+
+def _checked(machine: Machine, stage: Stage, path: Sequence[Path]) -> tuple[Launch, Path | None]:
     """What an alias or a function adds, and the program that it starts in place of the PATH's, if any."""
-    place, launch = definition
+    place, _, launch = stage
     if launch.hides_something:
         return launch, None
     invocation = line_reader(machine).invocation(launch.commands[launch.position])

@@ -1,1 +1,1 @@
-"""Asks the user's own shell what `claude` means."""
+"""Asks the user's own shell what `claude` means, after a yes."""

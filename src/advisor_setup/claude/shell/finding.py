@@ -19,14 +19,12 @@ class Shell(NamedTuple):
     """`bash`, `zsh`, `fish` or `powershell`."""
     program: Path
     is_login: bool
-    is_parent: bool = False
-    """It started us."""
 
 
 def find_shell(machine: Machine, path: Sequence[Path]) -> Shell | None:
     """The shell that started us, or else that of a new terminal. None if it is not one that we can ask."""
     was_named = machine.shell != detect_shell(machine.env, machine.platform)
-    parent = _parent_shell(machine.pid) if machine.pid else None
+    parent = parent_shell(machine)
     if parent and (parent.name == machine.shell or not was_named):
         return parent
     usual = machine.env.get("SHELL", "")
@@ -42,12 +40,14 @@ def find_shell(machine: Machine, path: Sequence[Path]) -> Shell | None:
     return Shell(machine.shell, programs[0], is_login) if programs else None
 
 
-def _parent_shell(pid: int) -> Shell | None:
+def parent_shell(machine: Machine) -> Shell | None:
     """The interactive shell that started us, if one did."""
+    if machine.pid is None:
+        return None
     import psutil
 
     try:
-        parent = psutil.Process(pid).parent()
+        parent = psutil.Process(machine.pid).parent()
         while parent and _LAUNCHER.fullmatch(parent.name()):
             parent = parent.parent()
         if not parent or not (name := shell_named(parent.name())):
@@ -62,4 +62,4 @@ def _parent_shell(pid: int) -> Shell | None:
     if runs_script and "i" not in letters and name != "powershell":
         return None
     is_login = started_as.startswith("-") or "l" in letters or "--login" in arguments
-    return Shell(name, program, is_login, is_parent=True)
+    return Shell(name, program, is_login)

@@ -6,7 +6,7 @@ import string
 import struct
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from advisor_setup.claude.config.project import folders_up
@@ -55,9 +55,10 @@ def folder_names(path: str, platform: str) -> list[str]:
 
 
 class Locator:
-    def __init__(self, machine: Machine, config_dir: Path) -> None:
+    def __init__(self, machine: Machine, *config_dirs: Path) -> None:
         self._machine = machine
-        self.projects = config_dir / "projects"
+        self._roots = [folder / "projects" for folder in config_dirs]
+        self.projects = self._roots[0]
 
     def project_folders(self) -> list[Path]:
         """For sessions started anywhere in this project. Those up to its root need not exist yet."""
@@ -68,7 +69,8 @@ class Locator:
         # The client takes only a plain name, and only together with a config folder.
         if machine.env.get(var.CONFIG_DIR) and re.fullmatch(r"[A-Za-z0-9_-]{1,64}", chosen):
             names.insert(0, chosen)
-        return list(dict.fromkeys([*(self.projects / name for name in names), *self._below(starts[-1])]))
+        exact = [root / name for root in self._roots for name in names]
+        return list(dict.fromkeys([*exact, *self._below(starts[-1])]))
 
     def sessions(self) -> list[File]:
         """This project's, latest first."""
@@ -83,7 +85,7 @@ class Locator:
             f"Claude/local-agent-mode-sessions/*/*/{below}local_*/.claude/projects"
             for below in ("", "agent/")
         ]
-        return [self.projects, *(root for app in apps for pattern in patterns for root in app.glob(pattern))]
+        return [*self._roots, *(root for app in apps for pattern in patterns for root in app.glob(pattern))]
 
     def find(self, name: str) -> Path | None:
         """A transcript by its path, its id or the start of its id."""
@@ -127,7 +129,7 @@ class Locator:
         if self._machine.home.is_relative_to(root):
             return
         prefixes = tuple(f"{name}-" for name in folder_names(str(root), self._machine.platform))
-        for entry in entries(self.projects):
+        for entry in chain.from_iterable(map(entries, self._roots)):
             if entry.name.startswith(prefixes) and (cwd := _started_in(Path(entry.path))):
                 between = [folder for folder in (cwd, *cwd.parents) if root in folder.parents]
                 if between and not any(os.path.isdir(folder / ".git") for folder in between):

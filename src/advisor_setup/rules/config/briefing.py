@@ -43,7 +43,8 @@ class Briefing(NamedTuple):
 def briefing(snapshot: Snapshot) -> Briefing | Silence:
     """Silence where the client would start on another route than the user's, or with another credential."""
     launch = snapshot.launch
-    if launch.folder or launch.hides_something or any(_steers(snapshot, word) for word in launch.words):
+    is_unseen = launch.hides_something or launch.unseen_routes
+    if launch.folder or is_unseen or any(_steers(snapshot, word) for word in launch.words):
         return Silence.LAUNCH_LINE
     # A relative config folder is one that the current folder provides.
     if not PurePath(snapshot.env.get(var.CONFIG_DIR) or snapshot.config_dir).is_absolute():
@@ -66,7 +67,7 @@ def briefing(snapshot: Snapshot) -> Briefing | Silence:
 def what_hides_route(snapshot: Snapshot) -> Source:
     """Where to look when there can be no briefing."""
     launch = snapshot.launch
-    places = [doubt.origin for doubt in launch.doubts if not doubt.client_knows]
+    places = [doubt.origin for doubt in launch.doubts if not doubt.client_knows] + launch.unseen_routes
     for layer in filter(snapshot.distrusts, snapshot.active):
         places += [layer.source(("env", name)) for name in layer.env if var.is_routing(name)]
         places += [layer.source((key,)) for key in _CREDENTIAL_KEYS if key in layer.values]

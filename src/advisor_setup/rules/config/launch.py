@@ -4,9 +4,10 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
+from advisor_setup.rules.config import variables as var
 from advisor_setup.rules.config.shell_commands import Lookup
 from advisor_setup.rules.config.shell_line import Command, Token
-from advisor_setup.rules.config.sources import PASTED, Source
+from advisor_setup.rules.config.sources import PASTED, Layer, Source
 
 SETTING_SOURCES = ("user", "project", "local")
 LONG_DASHES = "—–−‑‒―"
@@ -26,7 +27,7 @@ DoubtKind = Literal[
     # In a pasted line.
     "syntax", "expansion", "command", "program", "subcommand", "worktree", "no-repository", "empty-advisor",
     # In the user's shell, or in a script around the client.
-    "alias", "profile", "shell-silent", "export", "wrapper",
+    "alias", "profile", "profile-uses", "shell-silent", "wrapper",
     # In what the client loads.
     "policy-helper", "agent", "key",
 ]  # fmt: skip
@@ -58,6 +59,11 @@ class Variable(NamedTuple):
     """Empty where it is unset."""
     origin: Source = PASTED
 
+    @property
+    def layer(self) -> Layer:
+        values = {"env": {self.name: self.value}}
+        return Layer("shell", None, values, lambda keys: self.origin, pasted=self.origin == PASTED)
+
 
 class Doubt(NamedTuple):
     """Something that could change the answer, and that was not seen or not understood."""
@@ -76,6 +82,23 @@ class MissingProgram(NamedTuple):
     origin: Source
 
 
+class Unconfirmed(NamedTuple):
+    """An alias or a function named `claude` that a profile's text shows. It may or may not be in effect."""
+
+    place: Source
+    adds: "Launch"
+    was_asked: bool
+    """The shell was asked, and did not show it."""
+
+    @property
+    def route_variable(self) -> Variable | None:
+        """One that would choose where requests go, or keep Claude Code from contacting Anthropic."""
+        variables = self.adds.variables
+        return next(
+            (each for each in variables if var.is_routing(each.name) or each.name in var.PRIVACY), None
+        )
+
+
 class Launch(NamedTuple):
     words: Sequence[Word] = ()
     variables: Sequence[Variable] = ()
@@ -90,6 +113,8 @@ class Launch(NamedTuple):
     position: int = 0
     """Which of those commands starts the client."""
     missing: MissingProgram | None = None
+    unconfirmed: Sequence[Unconfirmed] = ()
+    """The rest describes the launch without these."""
 
     def word(self, option: str) -> Word | None:
         """An option's last use, which is the one that counts."""
@@ -143,6 +168,17 @@ class Launch(NamedTuple):
     def hides_something(self) -> bool:
         """Whether even the client's answer could be about another launch."""
         return any(not doubt.client_knows for doubt in self.doubts)
+
+    @property
+    def unseen_routes(self) -> list[Source]:
+        """The definitions that may choose a gateway or set a privacy variable. Nothing is sent past them."""
+        return [each.route_variable.origin for each in self.unconfirmed if each.route_variable]
+
+    @property
+    def folder_doubt(self) -> Doubt | None:
+        """A definition or a wrapper that may give Claude Code another config folder."""
+        doubts = (doubt for doubt in self.doubts if doubt.name == var.CONFIG_DIR and doubt.origin != PASTED)
+        return next(doubts, None)
 
     @property
     def names_other_program(self) -> bool:

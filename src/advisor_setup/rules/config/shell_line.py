@@ -56,18 +56,29 @@ _GRAMMARS = {
         escaped_in_single_quotes=r"(['‘’‚‛])\1",
     ),
 }
+# A backslash at the end of a line continues it, unless it is part of a comment.
+_LOGICAL_LINE = re.compile(
+    r"""(?: (?=.*\\\r?\n)
+            (?: '[^'\n]*' | "[^"\n]*" | \\[^\r\n] | (?<=\S)\# | [^\#\\\n] )*+ \\\r?\n
+        )*+ .*\n?""",
+    re.VERBOSE,
+)
 _TILDE = re.compile(r"(?:^|(?<==))~(?=[/\\]|$)")
 _HOME_VARIABLE = re.compile(r"\$(?:HOME\b|\{HOME\}|env:USERPROFILE\b)")
 
 
 def split_line(line: str, shell: str, home: str) -> list[Command]:
     """Comments are left out. The home folder is the only expansion that is made."""
+    return list(commands_in(line, shell, home))
+
+
+def commands_in(line: str, shell: str, home: str) -> Iterator[Command]:
+    """The same, one command at a time, for a caller that needs only the first."""
     grammar = _GRAMMARS.get(shell, _POSIX)
-    commands: list[Command] = []
     tokens: list[Token] = []
     targets: list[str] = []
     awaits_target = False
-    for piece in _pieces(line, grammar):
+    for piece in pieces(line, shell):
         if piece["other"]:
             raise NotSimple(piece["other"])
         if piece["redirect"]:
@@ -79,25 +90,26 @@ def split_line(line: str, shell: str, home: str) -> list[Command]:
             tokens.append(_token(piece["word"], grammar, home))
         elif piece["operator"]:
             if tokens:
-                commands.append(Command(tokens, piece["operator"], targets))
+                yield Command(tokens, piece["operator"], targets)
             tokens = []
             targets = []
             awaits_target = False
     if tokens:
-        commands.append(Command(tokens, "", targets))
-    return commands
+        yield Command(tokens, "", targets)
 
 
 def logical_lines(script: str) -> Iterator[tuple[int, str]]:
     """A script's lines with their numbers. Continued lines are joined, and comments and blanks left out."""
     number = 1
-    for line in re.findall(r"(?:.*\\\r?\n)*.*\n?", script):
+    for line in _LOGICAL_LINE.findall(script):
         if line.strip() and not line.lstrip().startswith("#"):
             yield number, line.rstrip()
         number += line.count("\n")
 
 
-def _pieces(line: str, grammar: _Grammar) -> Iterator[re.Match[str]]:
+def pieces(line: str, shell: str) -> Iterator[re.Match[str]]:
+    """Each is a `space`, a `redirect`, an `operator`, a `word`, or any `other` character."""
+    grammar = _GRAMMARS.get(shell, _POSIX)
     continuation = rf"{grammar.escape}\r?\n"
     return re.finditer(
         rf"""(?P<space>(?:[^\S\n]|{continuation})+|\#[^\n]*)
@@ -112,12 +124,12 @@ def _pieces(line: str, grammar: _Grammar) -> Iterator[re.Match[str]]:
 
 def _token(word: str, grammar: _Grammar, home: str) -> Token:
     # Plain text and special parts alternate, starting with plain text.
-    pieces = re.split(f"({grammar.special})", word, flags=re.DOTALL)
-    parts = [_special_part(piece, grammar) for piece in pieces[1::2]]
-    has_bare_variable = any("$" in plain for plain in pieces[::2])
-    pieces[0] = _TILDE.sub(lambda _: home, pieces[0])
-    pieces[1::2] = [part.text for part in parts]
-    text = "".join(pieces)
+    segments = re.split(f"({grammar.special})", word, flags=re.DOTALL)
+    parts = [_special_part(piece, grammar) for piece in segments[1::2]]
+    has_bare_variable = any("$" in plain for plain in segments[::2])
+    segments[0] = _TILDE.sub(lambda _: home, segments[0])
+    segments[1::2] = [part.text for part in parts]
+    text = "".join(segments)
     expands = has_bare_variable or any(part.expands for part in parts)
     if expands:
         text = _HOME_VARIABLE.sub(lambda _: home, text)

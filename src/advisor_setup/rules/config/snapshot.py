@@ -80,6 +80,13 @@ class Snapshot:
     is_root: bool = False
 
     @property
+    def config_dirs(self) -> list[Path]:
+        """`config_dir`, then those that an unconfirmed definition would choose. Any may hold the sessions."""
+        variables = (variable for each in self.launch.unconfirmed for variable in each.adds.variables)
+        others = [self.cwd / value for name, value, _ in variables if name == var.CONFIG_DIR and value]
+        return list(dict.fromkeys([self.config_dir, *others]))
+
+    @property
     def version(self) -> Version:
         """With no client to ask, the newest one is assumed."""
         return self.installed or self.catalog.newest_client

@@ -40,7 +40,7 @@ KINDS = {
     # The session that we are running in.
     "session-has-none": Kind("blocker", "change-not-applied"),
     # The client does not start.
-    "alias-broken": Kind("blocker", "client-too-old", general=True, caveat=True, in_line=True),
+    "alias-broken": Kind("blocker", "claude-not-found", general=True, caveat=True, in_line=True),
     "bare-needs-key": Kind("blocker", "gateway-connection", in_line=True),
     "bad-cli-option": Kind("blocker", "subagents-flag-myth", in_line=True),
     "bad-agents-json": Kind("blocker", "subagents-flag-myth", in_line=True),
@@ -50,7 +50,7 @@ KINDS = {
     "policy-stops-start": Kind("blocker", "org-allowlist", "restart", general=True),
     "client-exits": Kind("blocker", "no-advising", general=True),
     "not-logged-in": Kind("blocker", "gateway-connection", general=True),
-    "client-missing": Kind("blocker", "client-too-old", general=True, caveat=True),
+    "client-missing": Kind("blocker", "claude-not-found", general=True, caveat=True),
     # The feature is off.
     "client-too-old": Kind("blocker", "client-too-old", "restart", gate=True),
     "advisor-disabled": Kind("blocker", "feature-switched-off", "restart", gate=True),
@@ -81,7 +81,7 @@ KINDS = {
     "last-session-elsewhere": Kind("warning", "ide-desktop-sdk"),
     "last-session-without": Kind("warning", "change-not-applied"),
     "launch-unclear": Kind("warning", "settings-precedence", caveat=True),
-    "client-silent": Kind("warning", "client-too-old", general=True, caveat=True),
+    "client-silent": Kind("warning", "claude-not-found", general=True, caveat=True),
     "source-unreadable": Kind("warning", "settings-precedence", caveat=True),
     "agent-sets-advisor": Kind("warning", "subagents-inherit-advisor"),
     "misplaced-setting": Kind("warning", "settings-precedence"),

@@ -17,7 +17,9 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
         yield finding("alias-broken", program=missing.shown)._replace(key="claude", source=missing.origin)
     elif version is None and not snapshot.launch.names_other_program:
         kind = "client-silent" if snapshot.programs else "client-missing"
-        yield finding(kind, newest=catalog.newest_client).as_doubt()
+        is_defined = any(doubt.origin.in_alias for doubt in snapshot.launch.doubts)
+        variant = "defined" if is_defined and not snapshot.programs else None
+        yield finding(kind, variant=variant, newest=catalog.newest_client).as_doubt()
     # One finding lists all the bugs, since one update fixes them all.
     bugs = {
         bug: fixed

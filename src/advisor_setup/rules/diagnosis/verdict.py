@@ -9,7 +9,7 @@ from advisor_setup.rules.config import variables as var
 from advisor_setup.rules.config.briefing import Silence
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.config.sources import PASTED
-from advisor_setup.rules.diagnosis import doubts, gate, models
+from advisor_setup.rules.diagnosis import doubts, gate, models, unconfirmed
 from advisor_setup.rules.diagnosis.checks import check_all
 from advisor_setup.rules.diagnosis.findings import KINDS, SEVERITIES, Finding, finding
 from advisor_setup.rules.diagnosis.fixes import with_fix
@@ -94,13 +94,14 @@ def diagnose(snapshot: Snapshot, answer: Answer | Silence = Silence.STATIC) -> D
         advisor = answer.advisor or advisor
     else:
         findings = [*by_rules, *_unanswered(snapshot, by_rules, answer)]
-    if unclear:
+    unclear += unconfirmed.check(snapshot, findings)
+    if not all(found.certain for found in unclear):
         # What we did not see may undo what we did. Only a mistake in the line itself is sure to stay.
         findings = [
             found.as_doubt() if found.blocks and not found.kind.in_line else found for found in findings
         ]
     elif doubt := models.main_model_doubt(snapshot):
-        unclear = [doubt]
+        unclear.append(doubt)
         findings = [found.as_doubt() if found.id in models.ABOUT_MAIN_MODEL else found for found in findings]
     findings = [with_fix(snapshot, found, by_rules) for found in findings] + unclear
     silence = answer if isinstance(answer, Silence) else None

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from advisor_setup.claude.transcripts.history import SessionFile, all_files, reading, session_files
-from advisor_setup.claude.transcripts.locate import Locator
 from advisor_setup.errors import Error, Exit, Problem
 from advisor_setup.knowledge.text import number, percent, t
 from advisor_setup.rules.config.snapshot import Snapshot
@@ -61,8 +60,7 @@ def read_in_background(context: Context) -> "Future[Tally]":
     from concurrent.futures import ThreadPoolExecutor
 
     tiers = _tiers(context)
-    # Not `context.locator`, which would keep this folder before the user's shell has had its say.
-    locator = Locator(context.machine, context.files.take().config_dir)
+    locator = context.locator
     stop = threading.Event()
 
     def read() -> Tally:

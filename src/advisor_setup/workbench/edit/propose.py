@@ -7,6 +7,7 @@ from advisor_setup.claude.edit import edits
 from advisor_setup.claude.edit.git import git_would_track
 from advisor_setup.claude.edit.journal import FileEdit
 from advisor_setup.claude.machine import Machine
+from advisor_setup.errors import Error, Problem
 from advisor_setup.knowledge.text import t
 from advisor_setup.rules.config.changes import Change, NewFile
 from advisor_setup.rules.config.snapshot import Snapshot
@@ -21,6 +22,7 @@ def propose(
 ) -> Step | Proposal[Step]:
     """One proposal for all the changes, which one `undo` takes back. Raises Problem if it is unsafe."""
     machine = context.machine
+    _refuse_uncertain_folder(machine, snapshot, changes)
     planned = edits.plan(machine, snapshot, changes)
     if not planned:
         return Step([Line(t("edit.unchanged"), "good")], {"written": []}, {"saved": "unchanged"})
@@ -42,6 +44,21 @@ def propose(
     ]
     preview = Step(blocks, {"would_write": view.paths(planned)})
     return Proposal(preview, t("edit.question"), perform, in_person)
+
+
+def _refuse_uncertain_folder(
+    machine: Machine, snapshot: Snapshot, changes: Sequence[Change | NewFile]
+) -> None:
+    """Saving to a folder that `claude` does not read would look like success, and change nothing."""
+    doubt = snapshot.launch.folder_doubt
+    if doubt and any(change.scope == "user" for change in changes):
+        origin = doubt.origin
+        raise Problem(
+            Error.FOLDER_UNSEEN,
+            place=machine.short(origin.path, origin.line) if origin.path else t("findings.places.shell"),
+            folder=machine.short(snapshot.config_dir),
+            step=t("shell.ask-first" if doubt.what == "profile-uses" else "shell.name-folder"),
+        )
 
 
 def _git_warning(machine: Machine, snapshot: Snapshot, planned: Sequence[FileEdit]) -> Iterator[Block]:

@@ -78,6 +78,7 @@ Facts = TypedDict(
         "repairable": YesNo,
         "opt-in-helps": YesNo,
         "needs-choice": YesNo,
+        "shell-asked": YesNo,
         "flag-changed": YesNo,
         # The monitor
         "has-monitor": YesNo,
