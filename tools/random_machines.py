@@ -87,7 +87,10 @@ def doctor(world: World, scenario: Scenario, *options: str) -> dict[str, Any]:
     argv = [sys.executable, "-m", "advisor_setup", "doctor", "--json", *options]
     if scenario.line != "claude":
         argv += ["--", scenario.line]
-    output = type_in_shell(world, shlex.join(argv)) if scenario.from_terminal else run(world, argv)
+    if not scenario.from_terminal:
+        # A script has the terminal's variables, but no shell of the user's as its parent.
+        argv = ["/bin/sh", "-c", f"{shlex.join(argv)}; true"]
+    output = type_in_shell(world, shlex.join(argv))
     if "{" not in output:
         return {"verdict": "crashed", "findings": []}
     return json.JSONDecoder().raw_decode(output, output.index("{"))[0]
@@ -100,20 +103,21 @@ def can_consult(request: Request) -> bool:
 
 
 def compare(world: World, scenario: Scenario, standin: FirstPartyStandIn) -> tuple[str, dict[str, Any]]:
-    """The true verdict, and `doctor`'s result with and without `--static`."""
+    """The true verdict, and `doctor`'s result by default, with `--ask-shell` and with `--static`."""
     if scenario.earlier:
         type_in_shell(world, scenario.earlier)
     # Either program may rewrite settings, so each starts from the same files.
     original = shutil.copytree(world.home, world.root / "original", symlinks=True)
     standin.flag = scenario.fresh_flag
-    results = {"asked": doctor(world, scenario)}
+    results = {"default": doctor(world, scenario)}
     standin.flag = None
     if scenario.fresh_flag is not None:
         # The answer must hold for the next launch, with the flag that asking left behind.
         shutil.copy(world.root / STATE, original)
-    shutil.rmtree(world.home)
-    shutil.copytree(original, world.home, symlinks=True)
-    results["static"] = doctor(world, scenario, "--static")
+    for option in "--ask-shell", "--static":
+        shutil.rmtree(world.home)
+        shutil.copytree(original, world.home, symlinks=True)
+        results[option] = doctor(world, scenario, option)
     standin.requests.clear()
     is_session = not scenario.line.startswith("claude agents")
     type_in_shell(world, f"{scenario.line} -p hi" if is_session else scenario.line)
@@ -153,15 +157,15 @@ def main(args: argparse.Namespace) -> int:
             for way, result in results.items():
                 mark = grade(result["verdict"], truth)
                 tally[f"{way}: {mark}"] += 1
-                if mark == "wrong" or (mark, way) == ("cannot tell", "asked") or args.count == 1:
+                if mark == "wrong" or (mark, way) == ("cannot tell", "default") or args.count == 1:
                     causes = [f"{found['id']}: {found['message']}" for found in result["findings"][:2]]
                     print(f"seed {seed}, {way}, {mark}: truly {truth}, {scenario}, {causes}", flush=True)
             if (seed - args.first + 1) % 50 == 0:
                 print(f"after seed {seed}: {dict(sorted(tally.items()))}", flush=True)
         standin.shutdown()
     print(json.dumps(dict(sorted(tally.items())), indent=2))
-    too_unsure = args.ordinary and tally["asked: cannot tell"] > args.count / 100
-    return int(bool(tally["asked: wrong"] or too_unsure))
+    too_unsure = args.ordinary and tally["default: cannot tell"] > args.count / 100
+    return int(bool(tally["default: wrong"] or tally["--ask-shell: wrong"] or too_unsure))
 
 
 if __name__ == "__main__":

@@ -282,14 +282,6 @@ def test_an_empty_advisor_depends_on_a_plan_that_we_cannot_see(world):
     assert doctor(world, "--", "--advisor", "")["verdict"] == "unknown"
 
 
-def test_a_key_that_only_a_profile_exports_is_named(world):
-    del world.env["ANTHROPIC_API_KEY"]
-    world.write("home/.bashrc", "\nexport ANTHROPIC_API_KEY=hunter2\n")
-    result = doctor(world)
-    assert (result["verdict"], result["findings"][-1]["source"]["line"]) == ("unknown", 2)
-    assert "hunter2" not in json.dumps(result)
-
-
 @pytest.mark.posix
 @pytest.mark.parametrize(
     ("committed", "here", "verdict"),

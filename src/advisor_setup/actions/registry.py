@@ -112,6 +112,12 @@ ACTIONS = {
     "explain-unconsulted": Entry("diagnose.troubleshoot.explain_unconsulted"),
     "diagnose": Entry("diagnose.troubleshoot.diagnose", gives=_DIAGNOSIS),
     "recheck": Entry("diagnose.troubleshoot.recheck", needs=["diagnosis"], gives=_DIAGNOSIS),
+    "ask-shell": Entry(
+        "diagnose.shell.offer_as_last_resort",
+        needs=["diagnosis"],
+        gives=["shell-asked"],
+        asks=True,
+    ),
     "await-flags": Entry("diagnose.troubleshoot.await_flags", needs=["diagnosis"], gives=["flag-changed"]),
     "repair": Entry(
         "diagnose.repair.repair", needs=["diagnosis"], gives=["more-repairs", "saved"], asks=True

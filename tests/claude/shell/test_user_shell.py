@@ -1,6 +1,5 @@
-"""Real shells, asked what `claude` means."""
+"""Real shells, asked with `--ask-shell` what `claude` means."""
 
-import os
 import shlex
 import shutil
 import subprocess
@@ -8,49 +7,18 @@ import subprocess
 import pytest
 
 from advisor_setup.claude.shell import question
-from support.transcripts import append, consultation, offer
-from support.world import PAIR, USER
+from support.shells import DISABLED, KILL, ON, UNCLEAR, WEAKER, lead
 
 pytestmark = pytest.mark.posix
 
-KILL = "CLAUDE_CODE_DISABLE_ADVISOR_TOOL"
-PROFILES = {
-    "bash": "home/.bashrc",
-    "zsh": "home/.zshrc",
-    "fish": "home/.config/fish/config.fish",
-    "pwsh": "home/.config/powershell/profile.ps1",
-}
-ON = ("on", None)
-DISABLED = ("off", "advisor-disabled")
-WEAKER = ("off", "advisor-weaker-than-main")
-UNCLEAR = ("unknown", "launch-unclear")
-
-
-@pytest.fixture
-def use(world):
-    """Gives the user that shell, with that profile."""
-    world.write(USER, PAIR)
-    world.env["PATH"] += ":/usr/bin:/bin"
-
-    def use(shell, profile):
-        program = os.environ.get(f"ADVISOR_SETUP_TEST_{shell.upper()}") or shutil.which(shell)
-        world.env["SHELL"] = program or pytest.skip(f"{shell} is not installed")
-        return world.write(PROFILES[shell], profile + "\n")
-
-    return use
-
-
-def lead(result):
-    return result["verdict"], next((found["id"] for found in result["findings"]), None)
-
 
 def doctor(world, *args):
-    return world.run("doctor", "--json", *args).json
+    return world.run("doctor", "--json", "--ask-shell", *args).json
 
 
 def in_terminal(world, before, *options):
     """`doctor`, started by the user's interactive shell."""
-    line = f"{before}\n{shlex.join(world.argv('doctor', '--json'))} >result.json; true"
+    line = f"{before}\n{shlex.join(world.argv('doctor', '--json', '--ask-shell'))} >result.json; true"
     argv = [shutil.which("bash"), *options, "-ic", line]
     subprocess.run(argv, env=world.env, cwd=world.cwd, input=b"", capture_output=True, start_new_session=True)
     return world.read("project/result.json")
@@ -63,8 +31,9 @@ def in_terminal(world, before, *options):
         ("alias claude='claude --verbose' cc='claude --model fable'", ON),
         ("alias claude='nice -n 5 claude --model '\\''fable'\\'", WEAKER),
         (f'for v in {KILL}; do alias claude="$v=1 command claude"; done', DISABLED),
-        ("if false; then alias claude='claude --model fable'; fi", ON),
-        ("alias claude='claude --model fable'\nunalias claude", ON),
+        ("if false; then alias claude='claude --model fable'; fi", UNCLEAR),
+        ("if false; then alias claude='claude --verbose'; fi", ON),
+        ("alias claude='claude --model fable'\nunalias claude", UNCLEAR),
         ("set -eu\nalias printf=false declare=false\nalias claude='claude --model fable'", WEAKER),
         (f'claude() {{\n local -x {KILL}=1\n echo hi\n command claude "$@"\n return $?\n}}', DISABLED),
         (f'claude() ( export {KILL}=1; exec claude "$@" )', DISABLED),
@@ -81,8 +50,7 @@ def in_terminal(world, before, *options):
         ("alias claude='npx @anthropic-ai/claude-code'", UNCLEAR),
         ("alias claude='winpty claude'", UNCLEAR),
         ("alias claude=~/.claude/local/claude", ("off", "alias-broken")),
-        (f"export {KILL}=1", DISABLED),
-        (f"{KILL}=1", ON),
+        (f"export {KILL}=1", ON),
     ],
 )
 def test_bash_and_zsh(world, use, shell, profile, expected):
@@ -154,13 +122,11 @@ def test_only_bash_expands_a_tilde_on_the_path(world, use, shell, found):
 def test_the_shell_that_started_us_is_the_one_asked(world, use):
     use("zsh", "")
     world.write("home/.bash_profile", f"PATH={world.env['PATH']}\nalias claude='claude --model fable'")
-    assert lead(in_terminal(world, "")) == ON
+    assert lead(in_terminal(world, "")) == UNCLEAR
     assert lead(in_terminal(world, "", "-l")) == WEAKER
 
 
-@pytest.mark.parametrize(
-    ("typed", "expected"), [("", DISABLED), (f"{KILL}=0", ON), (f"unset {KILL}", UNCLEAR)]
-)
+@pytest.mark.parametrize(("typed", "expected"), [("", DISABLED), (f"{KILL}=0", ON), (f"unset {KILL}", ON)])
 def test_in_a_terminal_its_own_variables_count(world, use, typed, expected):
     use("bash", f"export {KILL}=1")
     assert lead(in_terminal(world, typed)) == expected
@@ -198,25 +164,20 @@ def test_a_profile_that_tidies_the_history_file_finds_nothing_to_replace(world, 
         ("fish", "isatty stdin; and alias claude 'claude --model fable'", UNCLEAR),
         ("bash", "[ -t 0 ] && stty -ixon\nalias claude='claude --model fable'", WEAKER),
         ("bash", "[ -t 0 ] && stty -ixon", ON),
-        ("bash", "false && alias claude='claude --model fable'", ON),
     ],
 )
-def test_a_definition_that_may_need_a_terminal_is_a_doubt(world, use, shell, profile, expected):
+def test_a_definition_that_the_shell_does_not_show_is_still_a_doubt(world, use, shell, profile, expected):
     use(shell, profile)
     assert lead(doctor(world)) == expected
 
 
 @pytest.mark.parametrize(
-    ("export", "expected"),
-    [
-        ("", ("off", "bad-cli-option")),
-        ("export IS_SANDBOX=1", ON),
-        ("export CLAUDE_CODE_BUBBLEWRAP=1", ON),
-    ],
+    ("variable", "expected"),
+    [("", ("off", "bad-cli-option")), ("IS_SANDBOX=1", ON), ("CLAUDE_CODE_BUBBLEWRAP=1", ON)],
 )
-def test_a_profile_can_tell_the_client_that_root_is_in_a_sandbox(world, use, export, expected):
+def test_an_alias_can_tell_the_client_that_root_is_in_a_sandbox(world, use, variable, expected):
     world.is_root = True
-    use("bash", f"{export}\nalias claude='claude --dangerously-skip-permissions'")
+    use("bash", f"alias claude='{variable} claude --dangerously-skip-permissions'")
     assert lead(doctor(world)) == expected
 
 
@@ -250,63 +211,37 @@ def test_the_client_is_not_started_without_an_aliass_privacy_variable(world, use
     world.fake_client(script=f'echo "started with [$DO_NOT_TRACK]" >>{world.root}/starts; exit 1')
     use("bash", 'sleep 0.3; v=DO_NOT_TRACK; n=clau; alias ${n}de="$v=1 claude"')
     doctor(world)
-    world.setup("--no-input")
+    world.setup("--no-input", "--ask-shell")
     assert set((world.root / "starts").read_text("utf-8").splitlines()) == {"started with [1]"}
 
 
-@pytest.mark.parametrize(
-    "command",
-    [
-        ["doctor", "--static"],
-        ["statusline"],
-        ["cost"],
-        ["cost", "estimate"],
-        ["docs", "model-pairs"],
-        ["undo"],
-    ],
-)
-def test_commands_that_start_no_shell(world, use, command):
-    world.fake_client("2.9.0")
-    use("bash", f"touch {world.root}/ran")
-    world.run(*command, stdin="{}")
-    assert not (world.root / "ran").exists()
-
-
-@pytest.mark.parametrize(
-    ("profile", "verdict"),
-    [
-        ("alias claude='claude --verbose'", "unknown"),
-        ("alias ll='ls -l' claude=other", "unknown"),
-        ("function claude {\n :\n}", "unknown"),
-        ('[ -f ~/.more ] && . "$HOME/.more"', "unknown"),
-        ("D=~/\nsource ${D}.more", "unknown"),
-        ("export DISABLE_TELEMETRY=1", "unknown"),
-        ("alias cc='env A=1 claude' claude-x=claude c=claude\n# alias claude=x", "on"),
-    ],
-)
-def test_static_only_searches(world, use, profile, verdict):
-    use("bash", profile)
-    world.write("home/.more", "claude() { :; }")
-    assert doctor(world, "--static")["verdict"] == verdict
-
-
-@pytest.mark.parametrize(
-    "profile",
-    [
-        "alias claude='CLAUDE_CONFIG_DIR=~/.claude-work claude'",
-        'claude() { CLAUDE_CONFIG_DIR="$HOME/.claude-work" command claude "$@"; }',
-    ],
-)
-def test_cost_and_verify_read_the_sessions_of_the_folder_that_the_shell_chooses(world, use, profile):
-    use("bash", profile)
-    append(world, offer(), *consultation("a"))
-    at_work = world.home / ".claude-work/projects/shop"
-    append(world, offer(), *consultation("b"), *consultation("c"), folder=at_work)
-    assert world.run("cost", "--json").json["consultations"]["reviewed"] == 2
-    assert len(world.run("verify", "--json", "--session", "session").json["consultations"]) == 2
-
-
-def test_cost_starts_no_shell_where_no_profile_could_move_the_sessions(world, use):
-    use("bash", "touch ~/ran\nalias claude='claude --verbose'")
-    assert world.run("cost", "--json").code == 0
+def test_static_wins_over_ask_shell(world, use):
+    use("bash", "touch ~/ran")
+    doctor(world, "--static")
     assert not (world.home / "ran").exists()
+
+
+def test_a_profile_gets_no_terminal_to_draw_on_and_no_tmux_to_start(world, use):
+    world.env["GPG_TTY"] = "/dev/pts/7"
+    use("bash", 'echo "[$GPG_TTY] [$TMUX]" >~/seen')
+    doctor(world)
+    assert (world.home / "seen").read_text("utf-8").startswith("[] [/dev/null/")
+
+
+def test_a_job_of_the_profile_may_remove_its_lock(world, use):
+    job = "trap 'rm ~/lock; exit' TERM; touch ~/lock; sleep 60 & wait"
+    use("bash", f"sh -c {shlex.quote(job)} &\nuntil [ -e ~/lock ]; do sleep 0.01; done; touch ~/ran")
+    doctor(world)
+    assert [path.name for path in world.home.glob("[lr]*")] == ["ran"]
+
+
+def test_fish_runs_no_exit_handler(world, use):
+    use("fish", "function bye --on-event fish_exit; touch ~/bye; end; alias claude 'claude --model fable'")
+    assert lead(doctor(world)) == WEAKER
+    assert not (world.home / "bye").exists()
+
+
+def test_the_folder_that_the_shell_confirms_is_the_one_saved_to(world, use):
+    use("bash", "alias claude='CLAUDE_CONFIG_DIR=~/.work CLAUDE_CODE_ENABLE_DEPRECATED_ADVISOR=1 claude'")
+    assert world.setup("--yes", "--ask-shell", scope="user").code == 0
+    assert world.read("home/.work/settings.json")["advisorModel"] == "opus"
