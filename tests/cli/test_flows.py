@@ -275,11 +275,14 @@ def test_a_built_in_flow_is_a_sound_start(world):
     assert world.run("flows", "check", world.root / "team").code == 0
 
 
-def test_a_teams_copy_of_the_last_release_still_works(world):
-    folder = Path(__file__).parents[1] / "data/team-0.2.0"
+def test_a_teams_copy_of_an_earlier_release_works_but_for_its_own_table(world):
+    folder = shutil.copytree(Path(__file__).parents[1] / "data/team-0.2.0", world.root / "team")
+    [problem] = world.run("flows", "check", "--json", folder).json["problems"]
+    assert (problem["id"], problem["node"]) == ("rival-decision", "choose")
+
+    for name in "setup.toml", "en/strings/flow-setup.toml":
+        (folder / name).unlink()
     assert world.run("flows", "check", "--json", folder).json == {"problems": []}
-    assert world.setup("--flows", folder, "--yes", scope="user").code == 0
-    assert world.read(USER) == PAIR
     world.write(USER, {**PAIR, "advisorModel": "opsu"})
     assert world.run("troubleshoot", "--flows", folder, "--yes").code == 0
     assert world.read(USER) == PAIR

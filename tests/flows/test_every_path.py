@@ -12,6 +12,7 @@ import pytest
 from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
 from advisor_setup.actions.registry import ACTIONS
+from advisor_setup.engine.lint import settings_by
 from advisor_setup.engine.schema import Ask, Branch, End, Run, Show, accepted
 from advisor_setup.engine.stepping import matches
 from advisor_setup.knowledge import library
@@ -228,12 +229,8 @@ def test_every_node_and_every_reason_for_a_recommendation_is_reached(walks):
     assert [(action, fact) for action, fact in given if fact not in ACTIONS[action].gives] == []
 
     subjects = " ".join(subject for _, walk in walks for shot in walk.shots for subject in shot.subjects)
-    cases = [
-        case for node in FLOWS["setup"].nodes.values() if isinstance(node, Branch) for case in node.cases
-    ]
-    assert {case.set["why"] for case in cases if "why" in case.set} == set(
-        re.findall(r"because (\S+)", subjects)
-    )
+    reasons = {value for _, _, fact, value in settings_by(FLOWS) if fact == "why"}
+    assert reasons == set(re.findall(r"because (\S+)", subjects))
 
 
 class Everything:

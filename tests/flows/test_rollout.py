@@ -105,7 +105,6 @@ def test_a_teams_pair_is_used_or_refused(world):
 @pytest.mark.parametrize("task", FLOWS["setup"].nodes["task"].choices)
 @pytest.mark.parametrize("billing", ["api", "cloud"])
 def test_other_machines_get_the_recommendation_of_a_fresh_one(world, task, goal, billing):
-    """`rollout.py` decides apart from the table in flows/setup.toml, and must not drift from it."""
     here, there = (
         world.setup("--json", scope=scope, task=task, goal=goal, billing=billing).json["recommendation"]
         for scope in ("launch", "ci")

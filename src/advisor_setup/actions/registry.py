@@ -30,6 +30,7 @@ class Entry(NamedTuple):
 
 
 _DETECTED = ["has-client", "detected-route", "detected-billing", "detected-provider"]
+_ASSESSMENT = ["obstacle", "can-opt-in", "allows-opusplan", "allows-a-model", "pair-pays"]
 _CHOICE = ["saved-advisor", "saved-advisor-name", "has-cheaper", "usual-model", "cheaper-model"]
 _DIAGNOSIS = [
     "diagnosis",
@@ -49,22 +50,11 @@ ACTIONS = {
     "inspect": Entry("setup.opening.inspect", gives=[*_DETECTED, "for-team"]),
     "detect": Entry("setup.opening.detect", gives=_DETECTED),
     "read-costs": Entry("cost.forecast.begin_reading"),
-    "assess": Entry(
-        "setup.advise.assess",
-        gives=[
-            "obstacle",
-            "can-opt-in",
-            "allows-opusplan",
-            "allows-a-model",
-            "pair-pays",
-            "first-pair",
-            "names-pair",
-        ],
-    ),
+    "assess": Entry("setup.advise.assess", gives=[*_ASSESSMENT, "first-pair", "names-pair"]),
     "recommend": Entry(
         "setup.recommend.recommend",
         needs=["approach", "why", "obstacle"],
-        gives=["likely-use", "cost-title", *_CHOICE],
+        gives=["likely-use", "cost-title"],
     ),
     "take-choice": Entry(
         "setup.recommend.take_choice", needs=["use", "obstacle"], gives=["choice-state", "approach", *_CHOICE]
@@ -83,7 +73,10 @@ ACTIONS = {
     "copy": Entry("setup.handover.copy", needs=["clipboard"], needs_terminal=True),
     "launch": Entry("setup.handover.launch", gives=["launched"], needs_terminal=True),
     # Snippets for other machines
-    "assess-team": Entry("rollout.assess_team", gives=["likely-use", "first-pair"]),
+    "assess-team": Entry("rollout.assess_team", gives=[*_ASSESSMENT, "task", "goal", "billing", "provider"]),
+    "recommend-team": Entry("rollout.recommend_team", needs=["approach", "why"], gives=["likely-use"]),
+    "take-team-choice": Entry("rollout.take_choice", needs=["use"], gives=["choice-state", "approach"]),
+    "list-team-pairs": Entry("rollout.list_pairs", gives=["first-pair"]),
     "assess-fresh": Entry("rollout.assess_fresh", gives=["fresh-needs-opt-in"]),
     "print-snippets": Entry("rollout.print_snippets", needs=["scope"]),
     # Testing the advisor

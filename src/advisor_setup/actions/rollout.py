@@ -5,8 +5,9 @@ They follow from the answers and the cloud provider, and never from this machine
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from advisor_setup.actions.setup import comparison, reasons
 from advisor_setup.actions.setup.choices import MODEL_ANSWERS, answer, refuse_unasked
 from advisor_setup.blocks import Block, Choice, Copyable, Gap, Line
 from advisor_setup.errors import Error, Problem
@@ -14,7 +15,7 @@ from advisor_setup.knowledge.findings import wording_of
 from advisor_setup.knowledge.flows import team_pair
 from advisor_setup.knowledge.text import find, t
 from advisor_setup.rules import snippets
-from advisor_setup.rules.approach import APPROACHES, Approach
+from advisor_setup.rules.approach import APPROACHES, Approach, describe
 from advisor_setup.rules.catalog import Provider
 from advisor_setup.rules.config import variables as var
 from advisor_setup.rules.config.snapshot import Snapshot
@@ -23,35 +24,69 @@ from advisor_setup.rules.diagnosis.gate import needs_opt_in
 from advisor_setup.rules.diagnosis.policy import empty_machine
 from advisor_setup.rules.diagnosis.verdict import diagnose
 from advisor_setup.rules.models.offers import AdvisedPair, Offers
-from advisor_setup.rules.models.pairs import resolve
+from advisor_setup.rules.models.pairs import effective_pair, resolve
+from advisor_setup.rules.plan import Candidates, Selection, Setup
 from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.flow.work import Step, Work, yes_no
 
-_BY_TASK: dict[str, Approach] = {
-    "short": "none",
-    "plan-first": "opusplan",
-    "side-job": "subagent",
-    "all-hard": "model",
-}
+if TYPE_CHECKING:
+    from advisor_setup.workbench.flow.facts import Facts
 
 
 def assess_team(context: Context, work: Work) -> Step:
-    """What to recommend for machines of which we know only the answers and the provider."""
-    snapshot = _their_machine(context, work)
-    approach, reason = _recommendation(snapshot, work)
-    choices = [_pair_choice(name, pair) for name, pair in _pairs(snapshot).items()]
-    choices.append(Choice("other", t("rollout.other-pair")))
-    first = work.facts.get("pair", "")
-    if any(answer(work, key) for key in MODEL_ANSWERS):
-        first = "other"
-    elif first not in [choice.id for choice in choices]:
-        first = choices[0].id
-    step = Step([], {}, {"likely-use": approach, "first-pair": first}, work.offering("pairs", choices))
+    """The facts for flows/recommend.toml. Of those machines, we know only the answers and the provider."""
+    offers = Offers(_their_machine(context, work))
+    provider = offers.snapshot.provider
+    facts: Facts = {
+        "task": answer(work, "task") or "hard-decisions",
+        "goal": answer(work, "goal") or "advisor",
+        "billing": "cloud" if provider else answer(work, "billing") or "unknown",
+        "provider": provider.id if provider else "unknown",
+        "obstacle": "provider" if provider and not provider.advisor_since else "none",
+        "can-opt-in": "yes",
+        "allows-opusplan": yes_no(offers.has_opusplan()),
+        "allows-a-model": yes_no(offers.strongest()),
+        "pair-pays": "unknown",
+    }
+    return Step(facts=facts)
+
+
+def recommend_team(context: Context, work: Work) -> Step:
+    """Makes the menu of approaches, with the recommended one preselected."""
+    approach = work.choice("approach", APPROACHES)
+    menu = [_approach_choice(work, other) for other in APPROACHES]
+    step = Step([], {}, {"likely-use": approach}, work.offering("approaches", menu))
     if work.facts.get("for-team") == "yes":
+        snapshot = _their_machine(context, work)
+        selection = _selection(snapshot, approach, Offers(snapshot).default_pair(team_pair()))
+        setup = Setup(selection.main or effective_pair(snapshot).main, None, selection.advisor)
+        reason = " ".join(comparison.reason(work, approach, setup, goal=None))
         step.data.update(
             {"recommendation": approach, "reason": reason, "command": None, "settings": None, "findings": []}
         )
     return step
+
+
+def take_choice(context: Context, work: Work) -> Step:
+    """Makes the answer to `use` the approach, unless it is ruled out."""
+    approach = work.choice("use", APPROACHES)
+    ruling = reasons.ruled_out(work, approach)
+    if ruling is None:
+        return Step(facts={"choice-state": "possible", "approach": approach})
+    if describe(approach).has_advisor:
+        raise Problem(Error.UNUSABLE_PAIR, cause=reasons.ruling_sentence(ruling))
+    return Step([comparison.refusal(approach, ruling)], facts={"choice-state": "ruled-out"})
+
+
+def list_pairs(context: Context, work: Work) -> Step:
+    menu = [_pair_choice(name, pair) for name, pair in _pairs(_their_machine(context, work)).items()]
+    menu.append(Choice("other", t("rollout.other-pair")))
+    first = work.facts.get("pair", "")
+    if any(answer(work, key) for key in MODEL_ANSWERS):
+        first = "other"
+    elif first not in [choice.id for choice in menu]:
+        first = menu[0].id
+    return Step(facts={"first-pair": first}, work=work.offering("pairs", menu))
 
 
 def assess_fresh(context: Context, work: Work) -> Step:
@@ -107,15 +142,16 @@ def _provider(context: Context, work: Work) -> Provider | None:
     return known
 
 
-def _recommendation(snapshot: Snapshot, work: Work) -> tuple[Approach, str]:
-    """The approach, and the reason for it in words."""
-    if approach := _BY_TASK.get(answer(work, "task") or ""):
-        return approach, t("rollout.reasons.task")
-    if answer(work, "goal") == "quality":
-        return "model", t("rollout.reasons.quality")
-    if snapshot.provider and not snapshot.provider.advisor_since:
-        return "opusplan", t("rollout.reasons.provider", provider=snapshot.provider.name)
-    return "advisor", t("rollout.reasons.advisor")
+def _approach_choice(work: Work, approach: Approach) -> Choice:
+    ruling = reasons.ruled_out(work, approach)
+    label = t(f"setup.approaches.{approach}.for-others")
+    return Choice(approach, label, disabled=reasons.ruling_hint(ruling) if ruling else "")
+
+
+def _selection(snapshot: Snapshot, approach: Approach, pair: AdvisedPair) -> Selection:
+    """Those machines keep their own everyday model, and an agent is shared as a file."""
+    candidates = Candidates(pair, strong=Offers(snapshot).strongest(), everyday=None, agent=None)
+    return candidates.select(snapshot, approach)
 
 
 def _pairs(snapshot: Snapshot) -> dict[str, AdvisedPair]:
@@ -139,35 +175,26 @@ def _pair_choice(name: str, pair: AdvisedPair) -> Choice:
 def _chosen_settings(context: Context, work: Work) -> dict[str, Any]:
     approach = work.choice("approach", APPROACHES)
     refuse_unasked(work, *MODEL_ANSWERS)
-    settings: dict[str, Any] = {}
-    if approach == "advisor":
-        settings = _pair_settings(context, work)
-    elif approach == "opusplan":
-        settings = {"model": "opusplan"}
-    elif approach == "model" and (strongest := Offers(_their_machine(context, work)).strongest()):
-        settings = {"model": strongest.typed}
+    snapshot = _their_machine(context, work)
+    selection = _selection(snapshot, approach, _chosen_pair(snapshot, work))
+    settings: dict[str, Any] = dict(selection.settings)
+    if selection.advisor and (blockers := diagnose(_their_machine(context, work, settings)).blockers):
+        raise Problem(Error.UNUSABLE_PAIR, cause=wording_of(blockers[0], context.machine.shell).message)
 
-    effort = answer(work, "effort") or ("high" if answer(work, "goal") == "quality" else "keep")
+    effort = answer(work, "effort") or ("high" if work.facts.get("goal") == "quality" else "keep")
     if effort != "keep":
         settings["effortLevel"] = effort
-    if approach == "advisor" and answer(work, "opt-in") == "yes":
+    if selection.advisor and answer(work, "opt-in") == "yes":
         settings["env"] = {var.OPT_IN: "1"}
     return settings
 
 
-def _pair_settings(context: Context, work: Work) -> dict[str, Any]:
-    """The chosen pair. Raises Problem if it would give an empty machine no advisor."""
-    pairs = _pairs(_their_machine(context, work))
-    pair = work.facts.get("pair", "")
-    if pair == "other":
-        main, advisor = work.fact("main-model").strip(), work.fact("advisor-model").strip()
-    else:
-        chosen = pairs.get(pair) or next(iter(pairs.values()))
-        main, advisor = chosen.main.typed, chosen.advisor.typed
-    settings = {"model": main, "advisorModel": advisor}
-    if blockers := diagnose(_their_machine(context, work, settings)).blockers:
-        raise Problem(Error.UNUSABLE_PAIR, cause=wording_of(blockers[0], context.machine.shell).message)
-    return settings
+def _chosen_pair(snapshot: Snapshot, work: Work) -> AdvisedPair:
+    pairs = _pairs(snapshot)
+    pair_id = work.facts.get("pair")
+    if pair_id == "other":
+        return AdvisedPair(*(resolve(snapshot, work.fact(key).strip()) for key in MODEL_ANSWERS))
+    return pairs[pair_id] if pair_id in pairs else next(iter(pairs.values()))
 
 
 def _notes(

@@ -95,6 +95,13 @@ def text_flaws(flows: Mapping[str, Flow], has_text: Callable[[str], object]) -> 
                 yield Flaw(name, key, "missing-text", wanted)
 
 
+def settings_by(flows: Mapping[str, Flow]) -> Iterator[tuple[str, str, str, str]]:
+    """Each flow and node that sets a fact, with the fact and its value."""
+    for name, key, node in _nodes(flows):
+        if isinstance(node, Branch):
+            yield from ((name, key, fact, value) for case in node.cases for fact, value in case.set.items())
+
+
 def page_flaws(flows: Mapping[str, Flow], pages: Collection[str]) -> Iterator[Flaw]:
     for name, key, node in _nodes(flows):
         if isinstance(node, Show | End) and node.page and node.page not in pages:
@@ -130,8 +137,8 @@ def _facts_set_by(flows: Mapping[str, Flow]) -> Iterator[tuple[str, Collection[s
     for _, key, node in _nodes(flows):
         if isinstance(node, Ask):
             yield key, node.choices or None
-        elif isinstance(node, Branch):
-            yield from ((fact, [value]) for case in node.cases for fact, value in case.set.items())
+    for _, _, fact, value in settings_by(flows):
+        yield fact, [value]
 
 
 def _closure(starts: Iterable[str], links: Mapping[str, list[str]]) -> set[str]:

@@ -2,15 +2,17 @@
 
 import json
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple, assert_never, get_args
 
+from advisor_setup.rules.approach import Approach, Pick, describe
 from advisor_setup.rules.catalog import bare
 from advisor_setup.rules.config.agents import agents_json
 from advisor_setup.rules.config.changes import Change, NewFile
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.config.sources import Scope
 from advisor_setup.rules.models.effort import effort_change
-from advisor_setup.rules.models.pairs import Resolved
+from advisor_setup.rules.models.offers import AdvisedPair
+from advisor_setup.rules.models.pairs import Resolved, resolve
 
 Reach = Literal["launch", "running", "user", "project", "local"]
 """Where a choice applies."""
@@ -40,31 +42,23 @@ class Setup(NamedTuple):
         }
 
 
-class Selection(NamedTuple):
-    """What to tell Claude Code. Whatever is None is left as it is."""
-
-    main: Resolved | None = None
-    advisor: Resolved | None = None
-    effort: str | None = None
-
-    @property
-    def options(self) -> dict[str, str]:
-        """As options of the `claude` command."""
-        options = {}
-        if self.main:
-            options["--model"] = self.main.typed
-        if self.advisor:
-            options["--advisor"] = self.advisor.typed
-        if self.effort:
-            options["--effort"] = self.effort
-        return options
-
-
 class Agent(NamedTuple):
     name: str
     description: str
     prompt: str
     model: str
+    request: str
+    """Asks for the same job in a session that is already running, and so has no such agent."""
+
+    @property
+    def fields(self) -> dict[str, object]:
+        """As `--agents` takes it."""
+        return {
+            "description": self.description,
+            "prompt": self.prompt,
+            "model": self.model,
+            "tools": _READ_ONLY_TOOLS,
+        }
 
     @property
     def file_text(self) -> str:
@@ -80,6 +74,70 @@ class Agent(NamedTuple):
         return "\n".join(lines) + "\n"
 
 
+class Selection(NamedTuple):
+    """What to tell Claude Code. Whatever is None is left as it is."""
+
+    main: Resolved | None = None
+    advisor: Resolved | None = None
+    effort: str | None = None
+    agent: Agent | None = None
+
+    @property
+    def options(self) -> dict[str, str]:
+        """Its models and effort, as options of the `claude` command."""
+        options = {}
+        if self.main:
+            options["--model"] = self.main.typed
+        if self.advisor:
+            options["--advisor"] = self.advisor.typed
+        if self.effort:
+            options["--effort"] = self.effort
+        return options
+
+    @property
+    def settings(self) -> dict[str, str]:
+        """Its models, as keys of a settings file."""
+        settings = {}
+        if self.main:
+            settings["model"] = self.main.typed
+        if self.advisor:
+            settings["advisorModel"] = self.advisor.typed
+        return settings
+
+
+class Candidates(NamedTuple):
+    """Who could play each role, on one machine and for one user."""
+
+    pair: AdvisedPair
+    strong: Resolved | None
+    everyday: Resolved | None
+    """None where `claude` starts it anyway."""
+    agent: Agent | None
+
+    def select(self, snapshot: Snapshot, approach: Approach) -> Selection:
+        description = describe(approach)
+        return Selection(
+            main=self._main(snapshot, description.main),
+            advisor=self.pair.advisor if description.has_advisor else None,
+            agent=self.agent if description.has_subagent else None,
+        )
+
+    def _main(self, snapshot: Snapshot, wanted: Pick | str | None) -> Resolved | None:
+        match wanted:
+            case None:
+                return None
+            case str():
+                return resolve(snapshot, wanted)
+            case Pick.PAIRED:
+                return self.pair.main
+            case Pick.STRONG:
+                return self.strong
+            case Pick.EVERYDAY:
+                return self.everyday
+            case _:
+                assert_never(wanted)
+
+
 class Plan(NamedTuple):
     argv: Sequence[str] | None = None
     """The command that starts Claude Code; None for a session that is already running."""
@@ -93,38 +151,42 @@ def is_opusplan(main: Resolved) -> bool:
     return bare(main.typed).lower() == "opusplan"
 
 
-def model_plan(snapshot: Snapshot, reach: Reach, selection: Selection, main: Resolved) -> Plan:
+def plan_for(snapshot: Snapshot, reach: Reach, selection: Selection, main: Resolved) -> Plan:
     """`main` is the model that will run, whether the selection names it or not."""
-    if reach == "launch" or not selection.options:
-        argv = ["claude"]
-        for option, value in selection.options.items():
-            argv += [option, value]
-        return Plan(argv)
+    if reach == "launch" or selection == Selection():
+        return Plan(argv=_command(selection))
     if reach == "running":
-        # Each option has a slash command of the same name.
-        commands = [f"/{option.removeprefix('--')} {value}" for option, value in selection.options.items()]
-        return Plan(typed=commands)
-    path = snapshot.targets[reach]
-    changes = []
-    if selection.main:
-        changes.append(Change(reach, path, ("model",), selection.main.typed))
-    if selection.advisor:
-        changes.append(Change(reach, path, ("advisorModel",), selection.advisor.typed))
+        return Plan(typed=_typed(selection))
+    return Plan(argv=["claude"], changes=_edits(snapshot, reach, selection, main))
+
+
+def _command(selection: Selection) -> list[str]:
+    argv = ["claude"]
+    for option, value in selection.options.items():
+        argv += [option, value]
+    if agent := selection.agent:
+        argv += ["--agents", agents_json({agent.name: agent.fields})]
+    return argv
+
+
+def _typed(selection: Selection) -> list[str]:
+    # Each option has a slash command of the same name.
+    lines = [f"/{option.removeprefix('--')} {value}" for option, value in selection.options.items()]
+    if selection.agent:
+        lines.append(selection.agent.request)
+    return lines
+
+
+def _edits(snapshot: Snapshot, scope: Scope, selection: Selection, main: Resolved) -> list[Change | NewFile]:
+    path = snapshot.targets[scope]
+    edits: list[Change | NewFile] = [
+        Change(scope, path, (key,), value) for key, value in selection.settings.items()
+    ]
     if selection.effort:
-        changes.append(effort_change(snapshot, reach, main, selection.effort))
-    return Plan(["claude"], changes=changes)
-
-
-def agent_plan(snapshot: Snapshot, reach: Reach, agent: Agent) -> Plan:
-    """For a launch, or saved. Agents have no local scope, so that one is the project's."""
-    if reach == "launch":
-        fields = {
-            "description": agent.description,
-            "prompt": agent.prompt,
-            "model": agent.model,
-            "tools": _READ_ONLY_TOOLS,
-        }
-        return Plan(["claude", "--agents", agents_json({agent.name: fields})])
-    scope: Scope = "user" if reach == "user" else "project"
-    path = snapshot.targets[scope].parent / "agents" / f"{agent.name}.md"
-    return Plan(["claude"], changes=[NewFile(scope, path, agent.file_text)])
+        edits.append(effort_change(snapshot, scope, main, selection.effort))
+    if agent := selection.agent:
+        # Agents have no local scope, so that one is the project's.
+        owner: Scope = "user" if scope == "user" else "project"
+        folder = snapshot.targets[owner].parent / "agents"
+        edits.append(NewFile(owner, folder / f"{agent.name}.md", agent.file_text))
+    return edits

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TypedDict, get_args, get_type_hints
 
 from advisor_setup.actions.registry import ACTIONS
+from advisor_setup.actions.setup.reasons import texts_for
 from advisor_setup.blocks import Line
 from advisor_setup.engine import lint
 from advisor_setup.engine.schema import Call, Flow
@@ -14,6 +15,7 @@ from advisor_setup.knowledge.catalog import load_catalog
 from advisor_setup.knowledge.flows import PAIR_FILE, BuiltInFlows, FlowFiles, team_pair, unread_files
 from advisor_setup.knowledge.pages import page_ids
 from advisor_setup.knowledge.text import find, t
+from advisor_setup.rules.approach import APPROACHES
 from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.flow.work import Menu
 from advisor_setup.workbench.results import Result
@@ -24,12 +26,14 @@ _MENU_IDS = {
     "main-models": r"claude-.+",
     "advisor-models": r"claude-.+",
     "outcomes": "yes|telemetry|other|no",
-    "approaches": "advisor|opusplan|subagent|model|none|other",
+    "approaches": "|".join([*APPROACHES, "other"]),
     "wishes": "[a-z-]+",
     "remedies": "fix|alternative|opt-in|stop",
 }
 _COMMAND_FLOWS = ("home", "setup", "troubleshoot", "monitor", "tune", "off")
 _HARMLESS_IN_OURS = ("unreachable", "unknown-fact", "unknown-value")
+_ALSO_ASKED = ("task", "goal", "billing", "provider")
+"""An action may fill these in, but their values are the choices of their questions."""
 _ALWAYS_DETECTED = ("first-pair", "detected-route")
 
 
@@ -58,7 +62,8 @@ def runnable_flows() -> Mapping[str, Flow]:
         return BuiltInFlows()
     files = FlowFiles()
     flows = files.flows()
-    if flaws := [*lint.structure_flaws(flows, ACTIONS), *lint.text_flaws(flows, find)]:
+    flaws = _rival_decision(flows) or [*lint.structure_flaws(flows, ACTIONS), *_wording_flaws(flows)]
+    if flaws:
         raise Problem(Error.FLAWED, flaws="\n".join(_describe(files, flaw) for flaw in flaws))
     return flows
 
@@ -66,8 +71,9 @@ def runnable_flows() -> Mapping[str, Flow]:
 def fact_values() -> lint.FactValues:
     from advisor_setup.workbench.flow.facts import Facts
 
+    hints = get_type_hints(Facts)
     return {
-        **{name: get_args(values) or None for name, values in get_type_hints(Facts).items()},
+        **{name: get_args(values) or None for name, values in hints.items() if name not in _ALSO_ASKED},
         "detected-provider": list(load_catalog().providers),
         "topic": [*page_ids(), "none"],
     }
@@ -83,7 +89,7 @@ def check(context: Context) -> Result[CheckData]:
             "id": flaw.kind,
             "message": _describe(files, flaw),
         }
-        for flaw in _flow_flaws(files, flows)
+        for flaw in _rival_decision(flows) or _flow_flaws(files, flows)
     ]
     if team := library.current().team:
         problems += [_file_problem(file.path, file.flaw, file.belongs_in) for file in unread_files(team)]
@@ -114,8 +120,24 @@ def _flow_flaws(files: FlowFiles, flows: Mapping[str, Flow]) -> Iterator[lint.Fl
         if not is_left_out:
             yield flaw
     yield from lint.default_flaws(flows, _MENU_IDS, _ALWAYS_DETECTED)
-    yield from lint.text_flaws(flows, find)
+    yield from _wording_flaws(flows)
     yield from lint.page_flaws(flows, page_ids())
+
+
+def _rival_decision(flows: Mapping[str, Flow]) -> list[lint.Flaw]:
+    """A table in the walkthrough would not count for snippets. Its other flaws only follow from that."""
+    return [lint.Flaw("setup", "choose", "rival-decision")] if "choose" in flows["setup"].nodes else []
+
+
+def _wording_flaws(flows: Mapping[str, Flow]) -> Iterator[lint.Flaw]:
+    """Nodes, reasons and approaches for which there are no words."""
+    yield from lint.text_flaws(flows, find)
+    for flow, node, fact, value in lint.settings_by(flows):
+        if fact == "approach" and value not in APPROACHES:
+            yield lint.Flaw(flow, node, "unknown-approach", value)
+        for key in texts_for(fact, value):
+            if not find(key):
+                yield lint.Flaw(flow, node, "missing-text", key)
 
 
 def _entries(flows: Mapping[str, Flow]) -> list[str]:

@@ -1,13 +1,13 @@
-"""The facts that the decision table in flows/setup.toml matches, and the menus of models."""
+"""The facts that flows/recommend.toml decides on, and the menus of models."""
 
 from typing import Literal, get_args
 
 from advisor_setup.actions.setup import view
 from advisor_setup.actions.setup.choices import (
-    MODEL_ANSWERS,
     answer,
     chosen_pair,
     first_pair_id,
+    names_models,
     present_setup,
 )
 from advisor_setup.blocks import Block, Line
@@ -42,7 +42,6 @@ def assess(context: Context, work: Work) -> Step:
         main, advisor = team
         blocks.append(Line(t("setup.team-pair-fails", main=main, advisor=advisor), "warn"))
 
-    names_models = any(key in work.ahead for key in MODEL_ANSWERS)
     work = work._replace(snapshot=snapshot, evidence=evidence, before=present_setup(context, snapshot))
     return Step(
         blocks,
@@ -52,8 +51,8 @@ def assess(context: Context, work: Work) -> Step:
             "allows-opusplan": yes_no(offers.has_opusplan()),
             "allows-a-model": yes_no(offers.strongest()),
             "pair-pays": _pair_pays(context, offers, work),
-            "first-pair": "other" if names_models else first_pair_id(offers, work),
-            "names-pair": yes_no(names_models or "pair" in work.ahead),
+            "first-pair": "other" if names_models(work) else first_pair_id(offers, work),
+            "names-pair": yes_no(names_models(work) or "pair" in work.ahead),
         },
         work=work.offering("pairs", view.pair_choices(pairs, exact=not offers.renamed)),
     )

@@ -1,15 +1,16 @@
 """What an approach means on this machine, given the answers so far: its models and its effort."""
 
+from advisor_setup.actions.setup import subagent
 from advisor_setup.errors import Error, Problem
 from advisor_setup.knowledge.flows import team_pair
-from advisor_setup.rules.approach import Approach
+from advisor_setup.rules.approach import Approach, describe
 from advisor_setup.rules.config import variables as var
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.diagnosis.verdict import diagnose
 from advisor_setup.rules.models.effort import SAVABLE_LEVELS, effort_setting, is_lower
 from advisor_setup.rules.models.offers import AdvisedPair, Offers, costs_less
 from advisor_setup.rules.models.pairs import Resolved, effective_pair, resolve, works
-from advisor_setup.rules.plan import Selection, Setup, is_opusplan
+from advisor_setup.rules.plan import Candidates, Selection, Setup, is_opusplan
 from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.flow.work import Work
 
@@ -71,39 +72,39 @@ def first_pair_id(offers: Offers, work: Work) -> str:
 
 def chosen_pair(offers: Offers, work: Work) -> AdvisedPair:
     """The pair that the user has named so far, or else the one to recommend."""
-    snapshot = offers.snapshot
-    names_models = any(key in work.ahead for key in MODEL_ANSWERS)
-    pair_id = answer(work, "pair") or ("other" if names_models else None)
-    main_name, advisor_name = (answer(work, key) for key in MODEL_ANSWERS)
-    if pair_id == "other" and main_name and advisor_name:
-        named = AdvisedPair(resolve(snapshot, main_name), resolve(snapshot, advisor_name))
-        # Names from the command line are refused, if they must be, only when their questions come.
-        if "advisor-model" in work.facts or works(snapshot, *named):
-            return named
+    if named := _named_pair(offers.snapshot, work):
+        return named
     pairs = offers.usual_pairs(team_pair())
     if not pairs:
         return offers.default_pair()
-    main, advisor = pairs.get(pair_id or "") or pairs[first_pair_id(offers, work)]
+    pair_id = answer(work, "pair")
+    if pair_id in pairs:
+        return pairs[pair_id]
+    main, advisor = pairs[first_pair_id(offers, work)]
     if pair_id == "pinned":
         return AdvisedPair(main._replace(typed=main.exact), advisor._replace(typed=advisor.exact))
     return AdvisedPair(main, advisor)
 
 
-def chosen_models(context: Context, offers: Offers, work: Work, approach: Approach) -> Selection:
-    """The models that an approach sets. A subagent leaves them as they are."""
+def names_models(work: Work) -> bool:
+    """Whether the command line names a main model or an advisor."""
+    return any(key in work.ahead for key in MODEL_ANSWERS)
+
+
+def selection_for(context: Context, offers: Offers, work: Work, approach: Approach) -> Selection:
+    """The models that an approach sets here. Its effort is chosen apart."""
     snapshot = offers.snapshot
     present = work.before.main if work.before else effective_pair(snapshot).main
-    if approach == "advisor":
-        return Selection(*chosen_pair(offers, work))
-    if approach == "opusplan":
-        return Selection(resolve(snapshot, "opusplan"))
-    if approach == "model":
-        # Only someone who wants to spend less is offered a weaker model than their own.
-        wants_to_save = work.facts.get("goal") == "save"
-        return Selection(offers.strongest() if wants_to_save else offers.at_least(present))
-    if approach == "none" and _wants_cheaper(context, work):
-        return Selection(_everyday_model(offers, present))
-    return Selection()
+    agent = None
+    if describe(approach).has_subagent and "job" in work.facts:
+        agent = subagent.agent_for(snapshot, work.choice("job", subagent.USUAL_NAMES))
+    candidates = Candidates(
+        pair=chosen_pair(offers, work),
+        strong=_strong_model(offers, work, present),
+        everyday=_everyday_model(offers, present, step_down=_wants_cheaper(context, work)),
+        agent=agent,
+    )
+    return candidates.select(snapshot, approach)
 
 
 def chosen_effort(work: Work) -> str | None:
@@ -117,20 +118,36 @@ def suggested_effort(
 ) -> str:
     """The answer to preselect for `effort`. `usual` is what the chosen model gets under `keep`."""
     offers_more = approach == "model" and work.facts.get("task") == "all-hard" and context.interactive
-    if approach == "subagent" or not (answer(work, "goal") == "quality" or offers_more):
+    if describe(approach).has_subagent or not (answer(work, "goal") == "quality" or offers_more):
         return "keep"
     wanted = SAVABLE_LEVELS[-1] if is_lower("high", before.effort) else "high"
     is_reached = usual == wanted or is_lower(wanted, usual)
     return "keep" if is_reached else wanted
 
 
-def _everyday_model(offers: Offers, present: Resolved) -> Resolved | None:
-    """Sonnet, or the user's own model if that costs no more. None if `claude` starts it anyway."""
-    if cheaper := offers.cheaper(present):
+def _named_pair(snapshot: Snapshot, work: Work) -> AdvisedPair | None:
+    main_name, advisor_name = (answer(work, key) for key in MODEL_ANSWERS)
+    pair_id = answer(work, "pair")
+    is_chosen = pair_id == "other" or (pair_id is None and names_models(work))
+    if not (is_chosen and main_name and advisor_name):
+        return None
+    named = AdvisedPair(resolve(snapshot, main_name), resolve(snapshot, advisor_name))
+    # Names from the command line are refused, if they must be, only when their questions come.
+    return named if "advisor-model" in work.facts or works(snapshot, *named) else None
+
+
+def _strong_model(offers: Offers, work: Work, present: Resolved) -> Resolved | None:
+    """Only someone who wants to spend less is offered a weaker model than their own."""
+    return offers.strongest() if work.facts.get("goal") == "save" else offers.at_least(present)
+
+
+def _everyday_model(offers: Offers, present: Resolved, *, step_down: bool) -> Resolved | None:
+    """Sonnet, or else the user's own model. None if `claude` starts it anyway."""
+    if step_down and (cheaper := offers.cheaper(present)):
         return cheaper
     # Turning a saved advisor off may have put an earlier main model back.
-    starts_now = effective_pair(offers.snapshot).main
-    if present.model and (is_opusplan(present) or not starts_now.is_same(present)):
+    has_changed = not effective_pair(offers.snapshot).main.is_same(present)
+    if present.model and (has_changed or (step_down and is_opusplan(present))):
         return resolve(offers.snapshot, offers.usual_name(present.model.id))
     return None
 

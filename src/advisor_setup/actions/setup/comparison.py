@@ -4,17 +4,18 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from advisor_setup.actions.setup import reasons
 from advisor_setup.blocks import Block, Choice, Gap, Heading, Line, Table
 from advisor_setup.knowledge.evidence import study_values
 from advisor_setup.knowledge.text import dollars, find, number, percent, t
-from advisor_setup.rules.approach import Approach
+from advisor_setup.rules.approach import Approach, describe
 from advisor_setup.rules.models.effort import is_lower
 from advisor_setup.rules.models.offers import costs_less, price_ratio
 from advisor_setup.rules.models.pairs import Resolved
 from advisor_setup.rules.plan import Setup, is_opusplan
 from advisor_setup.rules.usage import worth
 from advisor_setup.rules.usage.prices import example_tokens
-from advisor_setup.workbench.flow.work import Unusable
+from advisor_setup.workbench.flow.work import Work
 from advisor_setup.workbench.sessions.wording import usd
 
 if TYPE_CHECKING:
@@ -40,16 +41,10 @@ class Option(NamedTuple):
     approach: Approach
     setup: Setup
     ruled_out: str | None
-    """Why it cannot be chosen, as a key of `setup.why`."""
-    needs_opt_in: bool
+    """Why it cannot be chosen, as a key of `setup.ruled-out`."""
+    opt_in_lifts: str | None
+    """What keeps it off until the user opts in, as a key of the same table."""
     cost: Cost | None
-
-
-class Said(NamedTuple):
-    """The answers that decided the recommendation."""
-
-    task: str | None
-    goal: str | None
 
 
 class Reason(NamedTuple):
@@ -57,31 +52,24 @@ class Reason(NamedTuple):
     why: str
 
 
-def reason(option: Option, why: str, said: Said) -> Reason:
-    """A team's flow can set a `why` or a task of its own, if its strings have the words."""
-    names = _short_names(option.setup)
-    because = "" if why == "fits" else find(f"setup.why.{why}")
-    if because is None:
-        raise Unusable("why", why, ["fits", "setup.why.*"])
-    task, goal = find(f"setup.said.task.{said.task}"), find(f"setup.said.goal.{said.goal}")
-    recalled = ""
-    if task and goal:
-        recalled = t("setup.said.both", task=task, goal=goal)
-    elif task:
-        recalled = t("setup.said.task-only", task=task)
-    return Reason(t(f"setup.reasons.{option.approach}", **names), f"{recalled} {because}".strip())
+def reason(work: Work, approach: Approach, setup: Setup, goal: str | None) -> Reason:
+    """`goal` is the one that the user stated, if they did."""
+    said = reasons.said_sentence(work.facts.get("task"), goal)
+    return Reason(_how_it_works(approach, setup), f"{said} {reasons.why_sentence(work)}".strip())
+
+
+def refusal(approach: Approach, ruling: str) -> Line:
+    name = t(f"setup.approaches.{approach}.name")
+    return Line(t("setup.cannot-use", approach=name, why=reasons.ruling_sentence(ruling)), "bad")
 
 
 def option_data(option: Option) -> "OptionData":
-    if option.ruled_out:
-        explanation = t(f"setup.why.{option.ruled_out}")
-    else:
-        explanation = t(f"setup.reasons.{option.approach}", **_short_names(option.setup))
+    ruling = option.ruled_out or option.opt_in_lifts
     return {
         "id": option.approach,
-        "available": not option.ruled_out,
-        "reason": explanation,
-        "cost_usd": usd(option.cost.likely) if option.cost else None,
+        "available": not ruling,
+        "reason": reasons.ruling_sentence(ruling) if ruling else _how_it_works(option.approach, option.setup),
+        "cost_usd": usd(option.cost.likely) if option.cost and not ruling else None,
     }
 
 
@@ -106,9 +94,9 @@ class Screen(NamedTuple):
     def cost_of(self, approach: Approach, setup: Setup) -> Cost | None:
         """There is none for opusplan or a subagent: a history does not show how they would be used."""
         forecast = self.forecast
-        if forecast is None or approach == "subagent" or is_opusplan(setup.main):
+        if forecast is None or describe(approach).has_subagent or is_opusplan(setup.main):
             return None
-        if approach == "advisor":
+        if setup.advisor:
             return Cost(forecast.pair_usd, forecast.low_usd, forecast.high_usd)
         amount = worth.cost_on(self.history, setup.main.shown_id)
         return None if amount is None else Cost(amount, amount, amount)
@@ -116,7 +104,7 @@ class Screen(NamedTuple):
     def blocks(self, option: Option, why: str, reason: Reason, *, wants_to_save: bool) -> list[Block]:
         """Everything above the menu."""
         names = _full_names(option.setup)
-        headline = t(f"setup.headlines.{option.approach}", **names)
+        headline = t(f"setup.approaches.{option.approach}.headline", **names)
         title = "setup.as-asked" if why == "asked-anyway" else "setup.recommended"
         blocks: list[Block] = [Gap(), Heading(t(title, approach=headline)), Line(reason.how_it_works)]
         if reason.why:
@@ -164,7 +152,7 @@ class Screen(NamedTuple):
         menu = []
         for option in options:
             wording = _wording(option, options, self.before.main)
-            label = t(f"setup.menu.labels.{wording}", **_short_names(option.setup))
+            label = t(f"setup.approaches.{wording}.label", **_short_names(option.setup))
             if option is options[0] and why != "asked-anyway":
                 label = t("setup.menu.recommended", label=label)
             elif wording not in ("subagent", "same") and option.setup.ids == self.before.ids:
@@ -172,7 +160,7 @@ class Screen(NamedTuple):
                     "setup.menu.as-now" if self._is_what_they_ran(option) else "setup.menu.as-set",
                     label=label,
                 )
-            disabled = t(f"setup.menu.ruled-out.{option.ruled_out}") if option.ruled_out else ""
+            disabled = reasons.ruling_hint(option.ruled_out) if option.ruled_out else ""
             menu.append(Choice(option.approach, label, self._hint(option, wording), disabled))
         return menu
 
@@ -194,13 +182,13 @@ class Screen(NamedTuple):
         return option.cost.low < self.forecast.actual_usd * (1 - _SAME_COST)
 
     def _hint(self, option: Option, wording: str) -> str:
-        if option.needs_opt_in:
+        if option.opt_in_lifts:
             return t("setup.menu.needs-opt-in")
         if option.cost:
             return _amount(option.cost)
         if self.forecast:
-            return find(f"setup.menu.no-figure.{option.approach}") or t("setup.no-price")
-        return t(f"setup.menu.hints.{wording}")
+            return find(f"setup.approaches.{option.approach}.no-figure") or t("setup.no-price")
+        return t(f"setup.approaches.{wording}.hint")
 
     def _on_main(self, after: Setup) -> str:
         old, new = self.before.main, after.main
@@ -253,6 +241,10 @@ class Screen(NamedTuple):
         elif after.advisor and after.ids["advisor"] != before.ids["advisor"]:
             size = worth.typical_consultation(self.history) or example_tokens(self.history.prices.catalog)
             yield Line(t("setup.notes.rereads", tokens=number(round(size.prompt, -2))), "note")
+
+
+def _how_it_works(approach: Approach, setup: Setup) -> str:
+    return t(f"setup.approaches.{approach}.how", **_short_names(setup))
 
 
 def _wording(option: Option, options: Sequence[Option], present: Resolved) -> str:

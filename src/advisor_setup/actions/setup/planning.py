@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from advisor_setup.actions.setup import choices, comparison, subagent, view
-from advisor_setup.actions.setup.trial import try_models, try_subagent
+from advisor_setup.actions.setup.trial import try_plan
 from advisor_setup.blocks import Block, Gap, Line
 from advisor_setup.knowledge.text import t
 from advisor_setup.rules.approach import APPROACHES, Approach
@@ -31,10 +31,7 @@ def plan(context: Context, work: Work) -> Step:
     # A team's flow may skip `scope` for a short task, where there is nothing to save.
     is_unasked = approach == "none" and "scope" not in work.facts
     reach: Reach = "launch" if is_unasked else work.choice("scope", REACHES)
-    if approach == "subagent":
-        trial = try_subagent(context, snapshot, work, reach)
-    else:
-        trial = try_models(context, snapshot, work, reach)
+    trial = try_plan(context, snapshot, work, reach)
 
     findings = [*trial.overrides, *_relevant(trial.diagnosis, work), *context.examiner.notes]
     blocked = any(found.blocks for found in findings)

@@ -1,14 +1,14 @@
-"""The result screen, and what the user chooses on it. flows/setup.toml decides what to recommend."""
+"""The result screen, and what the user chooses on it. flows/recommend.toml decides what to recommend."""
 
 from typing import TYPE_CHECKING
 
-from advisor_setup.actions.setup import choices, comparison
+from advisor_setup.actions.setup import choices, comparison, reasons
 from advisor_setup.actions.setup.choices import MODEL_ANSWERS, answer
 from advisor_setup.actions.setup.comparison import Option
-from advisor_setup.blocks import Block, Gap, Line
+from advisor_setup.blocks import Block, Gap
 from advisor_setup.errors import Error, Problem
 from advisor_setup.knowledge.text import t
-from advisor_setup.rules.approach import APPROACHES, Approach
+from advisor_setup.rules.approach import APPROACHES, Approach, describe
 from advisor_setup.rules.config import variables as var
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.config.sources import EDITABLE_SCOPES
@@ -45,14 +45,11 @@ def recommend(context: Context, work: Work) -> Step:
     options = [_option(context, offers, work, screen, other) for other in in_order]
     recommended = options[0]._replace(setup=_with_effort(context, work, options[0]))
 
-    # When an obstacle decides, the flow gives its name as `why`.
-    evidence = work.evidence if why == work.fact("obstacle") else []
-    # The flow has explained the feature flag, and someone who named their provider knows that they use it.
-    is_explained = why in _FLAG_OBSTACLES or (why == "provider" and work.facts.get("billing") == "cloud")
-    blocks: list[Block] = [] if is_explained else list(finding_blocks(context, evidence))
-    said = _deciding_answers(context, work)
-    reason = comparison.reason(recommended, why, said)
-    blocks += screen.blocks(recommended, why, reason, wants_to_save=said.goal == "save")
+    evidence = work.evidence if why == "advisor-ruled-out" else []
+    blocks: list[Block] = [] if _knows_the_obstacle(work) else list(finding_blocks(context, evidence))
+    goal = _stated_goal(context, work)
+    reason = comparison.reason(work, approach, recommended.setup, goal)
+    blocks += screen.blocks(recommended, why, reason, wants_to_save=goal == "save")
     menu = screen.menu(options, why)
     if not context.interactive:
         blocks += screen.menu_as_table(menu)
@@ -71,7 +68,7 @@ def recommend(context: Context, work: Work) -> Step:
             "findings": [],
         },
         # `likely-use` is what the menu preselects.
-        {"likely-use": approach, "cost-title": screen.cost_title, **_facts_of(snapshot, before, approach)},
+        {"likely-use": approach, "cost-title": screen.cost_title},
         work._replace(evidence=evidence, announced=recommended.setup).offering("approaches", menu),
     )
 
@@ -80,11 +77,9 @@ def take_choice(context: Context, work: Work) -> Step:
     """Makes the answer to `use` the approach, unless it is ruled out."""
     snapshot, before = required(work.snapshot, "obstacle"), required(work.before, "obstacle")
     approach: Approach = "advisor" if work.fact("use") == "other" else work.choice("use", APPROACHES)
-    is_recommended = approach == work.facts.get("likely-use")
-    if not is_recommended and (why := _ruled_out(context, work, approach)):
-        refusal = t("setup.cannot-use", approach=t(f"setup.names.{approach}"), why=t(f"setup.why.{why}"))
+    if reason := reasons.ruled_out(work, approach):
         return Step(
-            [Gap(), Line(refusal, "bad")],
+            [Gap(), comparison.refusal(approach, reason)],
             {"chosen": approach, "findings": findings_data(context, work.evidence)},
             {"choice-state": "ruled-out"},
         )
@@ -98,7 +93,7 @@ def weigh_effort(context: Context, work: Work) -> Step:
     approach = work.choice("approach", APPROACHES)
     snapshot = context.examiner.from_client()
     before = work.before or choices.present_setup(context, snapshot)
-    main = choices.chosen_models(context, Offers(snapshot), work, approach).main or before.main
+    main = choices.selection_for(context, Offers(snapshot), work, approach).main or before.main
     usual = choices.usual_effort(context, snapshot, main)
     suggested = choices.suggested_effort(context, work, approach, before, usual)
 
@@ -120,13 +115,13 @@ def _option(
 ) -> Option:
     """An approach with its models and its cost. Its effort is left as it is today."""
     before = screen.before
-    is_recommended = approach == work.fact("approach")
-    models = choices.chosen_models(context, offers, work, approach)
+    models = choices.selection_for(context, offers, work, approach)
     setup = Setup(models.main or before.main, before.effort, models.advisor)
-    ruled_out = None if is_recommended else _ruled_out(context, work, approach)
-    needs_opt_in = approach == "advisor" and not is_recommended and work.fact("obstacle") in _FLAG_OBSTACLES
+    ruled_out = reasons.ruled_out(work, approach)
+    obstacle = work.fact("obstacle")
+    lacks_flag = models.advisor and obstacle in _FLAG_OBSTACLES and answer(work, "opt-in") != "yes"
     cost = None if ruled_out else screen.cost_of(approach, setup)
-    return Option(approach, setup, ruled_out, needs_opt_in, cost)
+    return Option(approach, setup, ruled_out, obstacle if lacks_flag and not ruled_out else None, cost)
 
 
 def _with_effort(context: Context, work: Work, option: Option) -> Setup:
@@ -141,23 +136,10 @@ def _with_effort(context: Context, work: Work, option: Option) -> Setup:
     return option.setup._replace(effort=wanted if applies else usual)
 
 
-def _ruled_out(context: Context, work: Work, approach: Approach) -> str | None:
-    """Why an approach cannot be chosen here, as a key of `setup.why`."""
-    if approach == "opusplan" and work.facts.get("allows-opusplan") == "no":
-        return "no-opusplan"
-    if approach == "model" and work.facts.get("allows-a-model") == "no":
-        return "no-model"
-    if approach != "advisor":
-        return None
-    if work.facts.get("why") in ("blocked", "gateway"):
-        return work.facts["why"]
+def _knows_the_obstacle(work: Work) -> bool:
+    """The flow has explained the feature flag, and someone who named their provider knows of it."""
     obstacle = work.fact("obstacle")
-    if obstacle in _FLAG_OBSTACLES and work.facts.get("can-opt-in") == "yes":
-        # A person who has not said no is offered the opt-in with the plan.
-        opt_in = answer(work, "opt-in")
-        if opt_in == "yes" or (opt_in is None and context.interactive):
-            return None
-    return None if obstacle == "none" else obstacle
+    return obstacle in _FLAG_OBSTACLES or (obstacle == "provider" and work.facts.get("billing") == "cloud")
 
 
 def _can_choose_models(work: Work, options: list[Option]) -> bool:
@@ -165,15 +147,14 @@ def _can_choose_models(work: Work, options: list[Option]) -> bool:
     return not advisor.ruled_out and len(work.menus.get("pairs", ())) > 1
 
 
-def _deciding_answers(context: Context, work: Work) -> comparison.Said:
+def _stated_goal(context: Context, work: Work) -> str | None:
     """A goal that a script left out is a default, and not something that the user said."""
-    goal = work.facts.get("goal") if context.interactive or "goal" in work.ahead else None
-    return comparison.Said(work.facts.get("task"), goal)
+    return work.facts.get("goal") if context.interactive or "goal" in work.ahead else None
 
 
 def _facts_of(snapshot: Snapshot, before: Setup, approach: Approach) -> "Facts":
     """What the questions after the choice depend on."""
-    staying = [] if approach == "advisor" else diagnose(snapshot).lingering
+    staying = [] if describe(approach).has_advisor else diagnose(snapshot).lingering
     cheaper = Offers(snapshot).cheaper(before.main)
     return {
         "saved-advisor": yes_no(any(not found.is_managed for found in staying)),
@@ -186,10 +167,11 @@ def _facts_of(snapshot: Snapshot, before: Setup, approach: Approach) -> "Facts":
 
 def _refuse_unused_answers(work: Work, approach: Approach) -> None:
     """Before anything is written, so that a script never saves something else than it named."""
-    if approach == "advisor":
+    description = describe(approach)
+    if description.has_advisor:
         return
     choices.refuse_unasked(work, *MODEL_ANSWERS)
     if approach != "none" and work.ahead.get("scope") in EDITABLE_SCOPES:
         choices.refuse_unasked(work, "pair")
-    if approach == "subagent" and work.ahead.get("effort") in SAVABLE_LEVELS:
+    if description.has_subagent and work.ahead.get("effort") in SAVABLE_LEVELS:
         raise Problem(Error.UNUSED_ANSWER, key="effort")

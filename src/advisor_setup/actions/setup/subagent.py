@@ -9,7 +9,8 @@ from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.diagnosis.findings import Finding, finding
 from advisor_setup.rules.models.offers import Offers
 from advisor_setup.rules.models.pairs import effective_pair, resolve
-from advisor_setup.rules.plan import Agent
+from advisor_setup.rules.plan import Agent, Reach
+from advisor_setup.workbench.context import Context
 
 USUAL_NAMES = {"review": "reviewer", "search": "scout"}
 """For each job."""
@@ -22,16 +23,28 @@ def agent_for(snapshot: Snapshot, job: str) -> Agent:
     """The agent for a job, under a name that hides none of the user's agents and that none of them hides."""
     offers = Offers(snapshot)
     model = offers.first("haiku", "sonnet") if job == "search" else offers.strongest()
+    model_name = model.typed if model else "inherit"
     agent = Agent(
         name=USUAL_NAMES[job],
         description=t(f"setup.agents.{job}.description"),
         prompt=t(f"setup.agents.{job}.prompt"),
-        model=model.typed if model else "inherit",
+        model=model_name,
+        request=t(f"setup.agents.{job}.request", model=model_name),
     )
     suffixes = count(2)
     while _name_is_taken(snapshot, agent):
         agent = agent._replace(name=f"{USUAL_NAMES[job]}-{next(suffixes)}")
     return agent
+
+
+def cautions(context: Context, snapshot: Snapshot, job: str, agent: Agent, reach: Reach) -> Iterator[str]:
+    usual_name = USUAL_NAMES[job]
+    if agent.name != usual_name and reach != "running":
+        path = (snapshot.agents or {})[usual_name].path
+        place = context.machine.short(path) if path else "?"
+        yield t("setup.agent-renamed", usual=usual_name, path=place, name=agent.name)
+    if reach == "local":
+        yield t("setup.agent-is-shared")
 
 
 def forced_model(snapshot: Snapshot, agent: Agent) -> Iterator[Finding]:

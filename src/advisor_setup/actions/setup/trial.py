@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from advisor_setup.actions.setup import choices, subagent, view
-from advisor_setup.knowledge.text import t
 from advisor_setup.rules.approach import APPROACHES
 from advisor_setup.rules.config.changes import Change, after
 from advisor_setup.rules.config.snapshot import Snapshot
@@ -20,8 +19,7 @@ from advisor_setup.rules.plan import (
     Reach,
     Selection,
     Setup,
-    agent_plan,
-    model_plan,
+    plan_for,
 )
 from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.flow.work import Work
@@ -37,34 +35,16 @@ class Trial(NamedTuple):
     cautions: list[str]
 
 
-def try_subagent(context: Context, snapshot: Snapshot, work: Work, reach: Reach) -> Trial:
-    job = work.choice("job", subagent.USUAL_NAMES)
-    agent, usual_name = subagent.agent_for(snapshot, job), subagent.USUAL_NAMES[job]
-    cautions = []
-    if reach == "running":
-        chosen = Plan(typed=[t(f"setup.agents.{job}.request", model=agent.model)])
-    else:
-        chosen = agent_plan(snapshot, reach, agent)
-        if agent.name != usual_name:
-            path = (snapshot.agents or {})[usual_name].path
-            place = context.machine.short(path) if path else "?"
-            cautions.append(t("setup.agent-renamed", usual=usual_name, path=place, name=agent.name))
-    if reach == "local":
-        cautions.append(t("setup.agent-is-shared"))
-    overrides = list(subagent.forced_model(snapshot, agent))
-    return Trial(chosen, diagnose(snapshot), choices.present_setup(context, snapshot), overrides, cautions)
-
-
-def try_models(context: Context, snapshot: Snapshot, work: Work, reach: Reach) -> Trial:
+def try_plan(context: Context, snapshot: Snapshot, work: Work, reach: Reach) -> Trial:
     approach = work.choice("approach", APPROACHES)
-    selection = choices.chosen_models(context, Offers(snapshot), work, approach)
+    selection = choices.selection_for(context, Offers(snapshot), work, approach)
     selection = selection._replace(effort=choices.chosen_effort(work))
     main = selection.main or effective_pair(snapshot).main
 
-    opt_in = _opt_in(snapshot, work) if approach == "advisor" else None
+    opt_in = _opt_in(snapshot, work) if selection.advisor else None
     if opt_in and reach == "running":
         reach = "launch"  # The opt-in takes effect only in a new session.
-    chosen = model_plan(snapshot, reach, selection, main)
+    chosen = plan_for(snapshot, reach, selection, main)
     if opt_in:
         chosen = chosen._replace(changes=[*chosen.changes, opt_in])
 
@@ -80,7 +60,11 @@ def try_models(context: Context, snapshot: Snapshot, work: Work, reach: Reach) -
 
     advisor = selection.advisor or (diagnosis.pair.advisor if diagnosis.lingering else None)
     setup = Setup(main, selection.effort or choices.usual_effort(context, snapshot, main), advisor)
-    trial = Trial(chosen, diagnosis, setup, overrides, cautions=[])
+    cautions: list[str] = []
+    if selection.agent:
+        overrides += subagent.forced_model(snapshot, selection.agent)
+        cautions += subagent.cautions(context, snapshot, work.fact("job"), selection.agent, reach)
+    trial = Trial(chosen, diagnosis, setup, overrides, cautions)
     return _try_effort(context, snapshot, trial, selection.effort) if selection.effort else trial
 
 

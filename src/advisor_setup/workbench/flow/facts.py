@@ -19,6 +19,8 @@ Facts = TypedDict(
         # From the runner: at the start, and after each action that can ask for a yes
         "interactive": YesNo,
         "consent": Consent,
+        # From a flow that hands over to the walkthrough. `other` is anything but the advisor.
+        "wanted": Literal[Approach, "other"],
         # The machine. The providers are the catalog's.
         "has-client": YesNo,
         "detected-billing": Billing,
@@ -28,7 +30,11 @@ Facts = TypedDict(
         "returning": Literal["saved", "unsaved"],
         "main-model": str,
         "advisor-model": str,
-        # What the recommendation is decided on
+        # What the recommendation is decided on. The first four are answers, which an action may fill in.
+        "task": str,
+        "goal": str,
+        "billing": str,
+        "provider": str,
         "obstacle": Literal[Obstacle, "gateway"],
         "can-opt-in": YesNo,
         "allows-opusplan": YesNo,
