@@ -63,6 +63,22 @@ def test_set_up_change_remove_and_undo_each(world, settings):
         assert files(world) == state
 
 
+@pytest.mark.parametrize(
+    "removal",
+    [lambda world: world.run("undo", "--yes"), lambda world: monitor(world, status_line="no", alerts="no")],
+    ids=["undo", "monitor"],
+)
+def test_the_users_padding_outlasts_our_status_line(world, removal):
+    monitor(world)
+    padded = {**world.read(USER)["statusLine"], "padding": 2}
+    world.write(USER, {"statusLine": padded})
+    removal(world)
+    assert world.read(USER) == {"statusLine": {**padded, "command": ""}}
+    assert not (world.root / PLUGIN).exists()
+    monitor(world)
+    assert world.read(USER) == {"statusLine": padded}
+
+
 def test_what_is_installed_is_the_default_and_is_not_chained_twice(world):
     world.write(USER, {"statusLine": MINE})
     assert "earlier advice" in monitor(world, alerts="no", **STOP).text

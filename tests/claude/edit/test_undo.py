@@ -77,7 +77,7 @@ def test_repeated_undos_walk_back(world, editor):
         ({"model": None}, PAIR, PAIR, {"model": "sonnet"}, ["model"]),
         ({}, {"env.A": "1", "env.B": "1"}, {"env": {"A": "1", "B": "2"}}, {"env": {"B": "2"}}, ["env.B"]),
         ({}, OUR_LINE, {"statusLine": line("mine")}, {"statusLine": line("mine")}, ["statusLine"]),
-        ({}, OUR_LINE, {"statusLine": line("ours", padding=2)}, {}, []),
+        ({}, OUR_LINE, {"statusLine": line("ours", padding=2)}, {"statusLine": line("", padding=2)}, []),
         ({}, OUR_LINE, {"x": 1}, {"x": 1}, []),
         ({"statusLine": line("a")}, OUR_LINE, {"x": 1}, {"x": 1}, ["statusLine"]),
         (
@@ -254,7 +254,7 @@ def test_a_monitor_that_0_2_0_installed_is_taken_back(world, editor, padded):
 
     run = world.run("undo", "--yes", "--json")
     assert (run.json["command"], run.json["kept"]) == (None, [])
-    assert world.read(USER) == DENY
+    assert world.read(USER) == DENY | ({"statusLine": line("", padding=2)} if padded else {})
     assert [path.name for path in (world.home / ".claude").iterdir()] == ["settings.json"]
 
 
@@ -266,10 +266,11 @@ def test_undo_names_the_command_that_it_takes_back(world, editor):
     assert "advisor-setup off" in run.text
 
 
-def test_what_goes_with_our_status_line_is_in_the_preview(world, editor):
+def test_only_the_command_of_a_status_line_with_padding_is_in_the_preview(world, editor):
     editor.save(OUR_LINE)
     world.write(USER, {"statusLine": line("ours", padding=2)})
-    assert "statusLine.command = [hidden] - line 5: statusLine.padding = 2" in world.run("undo").text
+    preview = world.run("undo").text
+    assert 'statusLine.command = ""' in preview and "padding" not in preview
 
 
 def test_the_files_of_a_bundle_go_back_together_or_not_at_all(world, editor):

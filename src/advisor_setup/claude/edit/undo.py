@@ -1,5 +1,6 @@
 """Takes back the latest edit, and nothing that anyone did after it."""
 
+import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -13,6 +14,7 @@ from advisor_setup.claude.machine import Machine
 from advisor_setup.errors import Error, Problem
 from advisor_setup.knowledge.text import explain
 from advisor_setup.rules.config.sources import KeyPath
+from advisor_setup.rules.monitor.commands import NO_LINE, has_own_options
 
 # Each entry of these objects is a setting of its own. Any other object, such as `statusLine`, is one setting.
 _COLLECTIONS = ("env", "modelSettings")
@@ -141,9 +143,10 @@ def _restore_setting(
     to_restore = [keys for keys in changed_keys if not _has_same_value(text, before, keys)]
     if not all(_has_same_value(text, edit.text_after, keys) for keys in to_restore):
         return None
-    if not jsontext.find(before, setting):
-        # What was added to a setting that we created, such as a status line's padding, cannot stand alone.
-        to_restore = [setting] if to_restore else []
+    if to_restore and not jsontext.find(before, setting):
+        if setting == ("statusLine",) and has_own_options(jsontext.parse(text)["statusLine"]):
+            return jsonedit.put(text, ("statusLine", "command"), json.dumps(NO_LINE))
+        to_restore = [setting]
     try:
         for keys in to_restore:
             text = _restore_key(text, keys, before)

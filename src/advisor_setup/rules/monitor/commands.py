@@ -10,6 +10,8 @@ Shell = Literal["bash", "powershell"]
 """Claude Code runs these lines with a POSIX shell, or on Windows with Git Bash or PowerShell."""
 
 LAUNCHERS: dict[Shell, str] = {"bash": "advisor-setup.sh", "powershell": "advisor-setup.ps1"}
+NO_LINE = ""
+"""A command that shows nothing. It holds the place of ours, since `padding` and the like need a command."""
 
 
 class _Wrapper(NamedTuple):
@@ -56,6 +58,11 @@ class _Parts(NamedTuple):
     wrapped: str | None
     """The user's own command, if the line starts with our wrapper."""
     rest: str
+
+
+def has_own_options(setting: object) -> bool:
+    """Whether the user has added anything to the `statusLine` that we wrote."""
+    return isinstance(setting, dict) and bool(setting.keys() - {"type", "command"})
 
 
 def launch(launcher: str, command: str, shell: Shell, *, otherwise: str | None = None) -> str:

@@ -134,6 +134,8 @@ def _our_value(change: Change) -> str:
 def _public_value(entry: _Entry) -> str:
     name = entry.keys[-1]
     is_harmless = is_decisive(name) if entry.keys[0] == "env" else name in _HARMLESS_NAMES
+    if entry.literal == '""':
+        return entry.literal
     if not is_harmless or entry.literal.startswith("["):
         return HIDDEN
     return _without_credentials(entry.literal)

@@ -64,12 +64,16 @@ def removal(snapshot: Snapshot) -> list[Change | NewFile]:
 
 def user_line(snapshot: Snapshot) -> str:
     """The status line in user settings. It is read even from a file that Claude Code drops, to keep it."""
+    command = _user_setting(snapshot).get("command")
+    return command if isinstance(command, str) else ""
+
+
+def _user_setting(snapshot: Snapshot) -> dict[str, object]:
     for layer in snapshot.layers:
         line = layer.values.get("statusLine")
         if layer.path == snapshot.targets["user"] and isinstance(line, dict):
-            command = line.get("command")
-            return command if isinstance(command, str) else ""
-    return ""
+            return line
+    return {}
 
 
 def _files(snapshot: Snapshot, texts: dict[str, str]) -> list[NewFile]:
@@ -88,4 +92,6 @@ def _own_line_restored(snapshot: Snapshot) -> list[Change]:
     settings = snapshot.targets["user"]
     if theirs := commands.own_part(line):
         return [Change("user", settings, ("statusLine", "command"), theirs, shown=commands.masked(theirs))]
+    if commands.has_own_options(_user_setting(snapshot)):
+        return [Change("user", settings, ("statusLine", "command"), commands.NO_LINE)]
     return [Change("user", settings, ("statusLine",), None)]
