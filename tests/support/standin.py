@@ -66,6 +66,9 @@ def message(request, blocks=({"type": "text", "text": "ok"},), stop_reason="end_
             events.append(
                 {"type": "content_block_delta", "index": index, "delta": {**block, "type": "text_delta"}}
             )
+        if block["type"] == "thinking":
+            delta = {"type": "signature_delta", "signature": block["signature"]}
+            events.append({"type": "content_block_delta", "index": index, "delta": delta})
         if block["type"] == "tool_use":
             delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
             events.append({"type": "content_block_delta", "index": index, "delta": delta})
