@@ -231,7 +231,7 @@ def test_it_is_not_in_the_short_help(world):
 
 
 def test_an_answer_that_no_person_is_asked_for_still_counts(world):
-    answers = ["pair=other", "main-model=claude-haiku-5-5", "advisor-model=opus"]
+    answers = ["pair=other", "main-model=claude-haiku-5-5", "advisor-model=claude-opus-5-6"]
     result = walk(world, "setup", choose=preferring(TO_SAVE), answers=answers)
     world.run(*result["apply"][1:])
     assert world.read(USER)["model"] == "claude-haiku-5-5"

@@ -6,6 +6,7 @@ and stops at the first question or yes that they have not given.
 
 import hashlib
 import re
+import shutil
 import sys
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -207,8 +208,7 @@ class _Relay(Walk):
     def _apply(self, preview: str) -> Iterator[str]:
         """This same walk, with a yes for this preview and for no other."""
         args = self.app.args
-        is_off_the_path = self.app.screen.program and Path(sys.argv[0]).stem == PROGRAM
-        yield from (sys.argv[0] if is_off_the_path else PROGRAM, "flows", "run", self.entry)
+        yield from (_this_program(self.app.machine.env), "flows", "run", self.entry)
         if self._text:
             # The space keeps a text that starts with a hyphen from being taken for an option.
             yield " " * self._text.startswith("-") + _without_credentials(self._text)
@@ -234,6 +234,14 @@ def _kept_facts(node: Run, key: str, answer: str) -> dict[str, str]:
     if not facts or not facts.keys() <= {"consent", *ACTIONS[node.run].gives}:
         raise Problem(Error.UNKNOWN_ANSWER, key=key, value=answer, values="no")
     return facts
+
+
+def _this_program(env: Mapping[str, str]) -> str:
+    """By its path, if the PATH has no `advisor-setup` or another one."""
+    script = sys.argv[0]
+    if Path(script).stem != PROGRAM or shutil.which(PROGRAM, path=env.get("PATH", "")) == script:
+        return PROGRAM
+    return script
 
 
 def _id_of(proposal: Proposal[Step]) -> str:
