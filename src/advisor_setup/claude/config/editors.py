@@ -33,6 +33,7 @@ _NOT_JSON = re.compile(
 class _Install(NamedTuple):
     """One editor, on the desktop or as a remote server."""
 
+    name: str
     folder: Path
     settings_files: list[Path]
 
@@ -48,6 +49,12 @@ class _Install(NamedTuple):
 
 def editor_clients(machine: Machine) -> list[Path]:
     return [client for install in _installs(machine) for client in install.clients()]
+
+
+def editor_of(machine: Machine, program: Path) -> str | None:
+    """The name of the editor whose extension holds that copy of Claude Code, if one does."""
+    installs = (each for each in _installs(machine) if program.is_relative_to(each.folder / "extensions"))
+    return next((install.name for install in installs), None)
 
 
 def editor_client(machine: Machine, version: str) -> Path | None:
@@ -86,6 +93,7 @@ def _installs(machine: Machine) -> list[_Install]:
     for folder, name in _EDITORS.items():
         user_settings = machine.apps / name / "User/settings.json"
         server = machine.home / f"{folder}-server"
-        installs.append(_Install(machine.home / folder, [user_settings]))
-        installs.append(_Install(server, [user_settings, server / "data/Machine/settings.json"]))
+        shown = f"VS {name}" if name.startswith("Code") else name
+        installs.append(_Install(shown, machine.home / folder, [user_settings]))
+        installs.append(_Install(shown, server, [user_settings, server / "data/Machine/settings.json"]))
     return installs
