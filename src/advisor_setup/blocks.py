@@ -22,6 +22,8 @@ class Line(NamedTuple):
     text: str
     tone: Tone = "plain"
     indent: int = 0
+    is_verdict: bool = False
+    """The next question follows from it. If it has scrolled away by then, it is shown again."""
 
 
 class Fields(NamedTuple):

@@ -28,7 +28,7 @@ from advisor_setup.workbench.results import Proposal
 from support.scripted import converse
 
 FLOWS = FlowFiles().flows()
-COLUMNS = 80
+COLUMNS, ROWS = 80, 24
 
 _SEEN = ["reviewed", "declined", "unavailable", "no-result", "not-called", "stopped"]
 # Action: the fact that it gives, and the values to try.
@@ -51,6 +51,7 @@ _DECISIVE = {
     "tune": ("wish",),
     "monitor": ("status-line", "alerts"),
     "off": ("left-on", "has-monitor"),
+    "home": ("subject", "attached", "set-up", "unwanted"),
 }
 _TYPED = {
     "budget": ["", "2", "lots"],
@@ -78,7 +79,7 @@ def drawing(root):
         return re.sub(r"\d{4}-\d\d-\d\d \d\d:\d\d", "2027-01-02 12:00", text)
 
     with mock.patch.object(prose, "safe", steady), mock.patch("advisor_setup.ui.painter.safe", steady):
-        painter = Painter(io.StringIO(), {"COLUMNS": str(COLUMNS)})
+        painter = Painter(io.StringIO(), {"COLUMNS": str(COLUMNS), "LINES": str(ROWS)})
         painter.unicode = True
         yield painter
 
@@ -118,8 +119,12 @@ class Walk:
                 assert self.position.finished and code == self.position.node.exit, self.shots[-1].text
         return self
 
-    def select(self, question, choices, default, *, hints_title="", **_):
-        self._painter.paint([Line(f"◆ {question}  {hints_title}".strip())])
+    def select(self, question, choices, default, *, hints_title="", back=False, **_):
+        heading = f"◆ {question}  {hints_title}".strip()
+        # The row for Back is counted, and not drawn.
+        height = self._rows(heading) + Menu(choices, self._painter.prose, COLUMNS).height + back
+        self._painter.prepare_question(height)
+        self._painter.paint([Line(heading)])
         ids = [choice.id for choice in choices if not choice.disabled]
         first = default if default in ids else ids[0]
         menu = Menu(choices, self._painter.prose, COLUMNS).draw(
@@ -130,12 +135,17 @@ class Walk:
             ids = ids[-1:]  # Every model leads to the same node.
         return self._answer(list(dict.fromkeys([first, *ids])))
 
-    def consent(self, question, **_):
-        return self.select(question, [Choice("yes", t("common.yes")), Choice("no", t("common.no"))], "no")
+    def consent(self, question, *, back=False):
+        choices = [Choice("yes", t("common.yes")), Choice("no", t("common.no"))]
+        return self.select(question, choices, "no", back=back)
 
     def text(self, question, hint, default, **_):
+        self._painter.prepare_question(self._rows(question) + self._rows(hint) + 1)
         self._painter.paint([Line(f"◆ {question}"), Line(hint, indent=2)])
         return self._answer(_TYPED[self.position.name])
+
+    def _rows(self, text):
+        return len(list(self._painter.prose.lines(text, COLUMNS)))
 
     def _answer(self, options):
         self._shoot()

@@ -25,6 +25,10 @@ class Menu:
         self.hint_column = MARGIN + longest + _GUTTER
         self.has_column = all(self._fits(choice.hint) for choice in choices if choice.hint)
 
+    @property
+    def height(self) -> int:
+        return 1 + sum(piece[1].count("\n") for piece in self.draw(0))
+
     def draw(self, pointed_at: int) -> StyleAndTextTuples:
         pieces: StyleAndTextTuples = []
         for index, choice in enumerate(self._choices):

@@ -61,6 +61,8 @@ class Painter:
         self._after_gap = True
         self.rows = 0
         """How many have been drawn so far."""
+        self._verdict: tuple[Line, int] | None = None
+        """The latest one that no question has followed yet, and its first row."""
 
     @property
     def width(self) -> int:
@@ -77,6 +79,15 @@ class Painter:
             up = (ControlType.CURSOR_UP, 1), (ControlType.ERASE_IN_LINE, 2)
             self.console.control(Control(*up * min(self.rows - rows, self.console.height - 1)))
             self.rows = rows
+
+    def prepare_question(self, height: int) -> None:
+        """Repeats the verdict, if a question of that many rows would push it off the screen."""
+        if self._verdict:
+            verdict, first_row = self._verdict
+            if self.rows - first_row + height > self.console.height:
+                self.paint([Gap(), verdict])
+                self._gap()
+        self._verdict = None
 
     def paint(self, blocks: Iterable[Block]) -> None:
         with self.console:
@@ -116,8 +127,8 @@ class Painter:
             case Heading(text):
                 self._gap()
                 self._hang(Text(), text, "bold")
-            case Line(text, tone, indent):
-                self._hang(Text(" " * indent) + self._lead(tone), text, "dim" if tone == "quiet" else "")
+            case Line():
+                self._line(block)
             case Fields():
                 self._fields(block)
             case Copyable():
@@ -128,6 +139,12 @@ class Painter:
                 self._gap()
             case Table():
                 self._table(block)
+
+    def _line(self, line: Line) -> None:
+        if line.is_verdict:
+            self._verdict = line, self.rows
+        lead = Text(" " * line.indent) + self._lead(line.tone)
+        self._hang(lead, line.text, "dim" if line.tone == "quiet" else "")
 
     def _lead(self, mark: str) -> Text:
         if mark not in _MARKS:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import questionary
+from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent, merge_key_bindings
 from prompt_toolkit.output import create_output
 from questionary.prompts.common import InquirerControl
@@ -63,16 +64,24 @@ class Prompter:
 
         menu = Menu(choices, self._painter.prose, self._painter.console.width)
         heading = self._wrapped(question, len(mark) + 1)
+        instruction = self._instruction(f"{mark} {heading} ", menu, hints_title)
+        self._painter.prepare_question(_rows(heading + instruction) + menu.height)
         prompt = questionary.select(
             heading,
             [questionary.Choice(choice.id, disabled=choice.disabled or None) for choice in choices],
             default,
-            instruction=self._instruction(f"{mark} {heading} ", menu, hints_title),
+            instruction=instruction,
             **self._look(mark),
         )
         controls = prompt.application.layout.find_all_controls()
         control = next(control for control in controls if isinstance(control, InquirerControl))
-        control.text = lambda: menu.draw(control.pointed_at)
+
+        def draw() -> StyleAndTextTuples:
+            # The terminal may have shrunk, and prompt_toolkit would cut a long line, even inside a price.
+            columns = prompt.application.output.get_size().columns
+            return Menu(choices, self._painter.prose, columns).draw(control.pointed_at)
+
+        control.text = draw
         bindings = _bindings(prompt, escape)
         for letter, index in _letters(choices).items():
             # It only moves the pointer, since people go on to press Enter.
@@ -98,12 +107,10 @@ class Prompter:
             return _escaped(escape) if _ESCAPE in typed else typed or default
         if back:
             hint = f"{hint} {t('common.escape')}"
-        prompt = questionary.text(
-            self._wrapped(question, len(mark) + 1),
-            default,
-            instruction=f"\n  {self._wrapped(hint, 2)}\n ",
-            **self._look(mark),
-        )
+        heading = self._wrapped(question, len(mark) + 1)
+        instruction = f"\n  {self._wrapped(hint, 2)}\n "
+        self._painter.prepare_question(_rows(heading + instruction))
+        prompt = questionary.text(heading, default, instruction=instruction, **self._look(mark))
         _bindings(prompt, escape)
         return str(prompt.unsafe_ask()).strip()
 
@@ -162,6 +169,10 @@ class Prompter:
     def _read(self, hint: str = "") -> str:
         print(f"{hint}> ", end="", file=sys.stderr, flush=True)
         return input().strip()
+
+
+def _rows(text: str) -> int:
+    return text.count("\n") + 1
 
 
 def _letters(choices: Sequence[Choice]) -> dict[str, int]:

@@ -154,7 +154,7 @@ def _was_shown(work: Work, diagnosis: Diagnosis) -> bool:
 
 
 def _diagnosis_blocks(context: Context, work: Work, diagnosis: Diagnosis) -> list[Block]:
-    blocks: list[Block] = [Gap(), verdict_line(diagnosis)]
+    blocks: list[Block] = [Gap(), _verdict(diagnosis)]
     if command := _inferred_command(work, diagnosis):
         blocks.append(Line(t("troubleshoot.inferred", command=command), indent=2))
     if rows := session_rows(diagnosis):
@@ -166,6 +166,10 @@ def _diagnosis_blocks(context: Context, work: Work, diagnosis: Diagnosis) -> lis
     if not fix_follows and "no-advisor-configured" not in taken_up:
         blocks += reset_blocks(diagnosis)
     return [*blocks, Gap()]
+
+
+def _verdict(diagnosis: Diagnosis) -> Line:
+    return verdict_line(diagnosis)._replace(is_verdict=True)
 
 
 def _taken_up(context: Context, diagnosis: Diagnosis) -> list[str]:
@@ -198,7 +202,7 @@ def recheck(context: Context, work: Work) -> Step:
     diagnosis = _examine(context, work)
     known = {found.identity for found in before.findings}
     fresh = [found for found in diagnosis.findings if found.identity not in known]
-    blocks: list[Block] = [Gap(), verdict_line(diagnosis), *finding_blocks(context, fresh)]
+    blocks: list[Block] = [Gap(), _verdict(diagnosis), *finding_blocks(context, fresh)]
     if diagnosis.verdict != "off":
         blocks += reset_blocks(before)
     return _diagnosed(context, work, diagnosis, [*blocks, Gap()])
