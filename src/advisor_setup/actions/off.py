@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING
 
 from advisor_setup.blocks import Block, Copyable, Gap, Line
-from advisor_setup.claude.edit import edits
 from advisor_setup.claude.edit.companions import values_before_advisor
 from advisor_setup.claude.machine import Machine
 from advisor_setup.knowledge.text import t
@@ -12,6 +11,7 @@ from advisor_setup.rules.config.changes import Change, change_of
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.config.sources import Setting
 from advisor_setup.rules.diagnosis import files
+from advisor_setup.rules.models.pairs import option
 from advisor_setup.rules.shells import set_variable
 from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.diagnosis.view import finding_blocks, place
@@ -33,9 +33,15 @@ def turn_off(context: Context, work: Work) -> Step | Proposal[Step]:
     blocks: list[Block] = [*finding_blocks(context, unread), Gap()]
     blocks += [Line(t("off.managed", place=place(context, setting.source)), "bad") for setting in imposed]
 
+    in_command = option(snapshot, "--advisor")
+    if in_command and in_command.value:
+        blocks.append(Line(t("off.in-command", place=place(context, in_command.source)), "warn"))
+
     facts: Facts = {"left-on": "no"}
     if imposed:
         facts["left-on"] = "policy"
+    elif in_command and in_command.value:
+        facts["left-on"] = "command"
     elif unread:
         facts["left-on"] = "unread"
 
@@ -75,9 +81,7 @@ def _saved_advisors(snapshot: Snapshot) -> list[Setting]:
 
 def _restorations(machine: Machine, removal: Change) -> list[Change]:
     """A lighter main model or an effort that we saved with the advisor should not outlive it."""
-    target = edits.target_of(machine, removal.path)
-    text = edits.settings_text(machine, removal.path, edits.contents(machine, target) or b"")
-    values = values_before_advisor(target, text)
+    values = values_before_advisor(machine, removal.path)
     return [Change(removal.scope, removal.path, keys, value) for keys, value in values.items()]
 
 

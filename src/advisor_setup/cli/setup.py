@@ -11,8 +11,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(app: App) -> Exit:
-    """A person who has used the advisor, and names no command, gets the home menu instead."""
-    from advisor_setup.actions.setup.opening import is_returning
+    """A person who comes back, and names no command, gets the home menu instead."""
+    from advisor_setup.actions.home import is_returning
     from advisor_setup.cli.runner import run_flow
 
     is_bare = app.interactive and app.args.bare and not app.args.answer

@@ -4,7 +4,7 @@ import pytest
 
 from support.editing import Editor
 from support.scripted import Script, converse
-from support.world import PAIR, USER
+from support.world import LOCAL, PAIR, USER
 
 SONNET_EFFORT = "modelSettings.claude-sonnet-5-6.effortLevel"
 OPUS_HIGH = {"claude-opus-5-6": {"effortLevel": "high"}}
@@ -78,4 +78,42 @@ def test_the_hard_stop_is_shown_only_once_the_advisor_is_off(world):
     world.write(USER, PAIR)
     command = world.run("off", "--json").json["hard_off"]
     assert command not in converse(world, Script("no"), "off").text
-    assert command in converse(world, Script("yes"), "off").text
+    assert command in converse(world, Script("yes", "keep"), "off").text
+
+
+def test_it_says_which_model_remains_and_where_it_is_set(world):
+    world.write(USER, PAIR)
+    assert (
+        "Your main model is Sonnet 5.6, as set in ~/.claude/settings.json:2" in world.run("off", "--yes").text
+    )
+    assert world.read(USER) == {"model": "sonnet"}
+
+
+@pytest.mark.parametrize(("model", "other"), [("sonnet", "opus"), ("haiku", "opus"), ("opus", "sonnet")])
+def test_the_model_that_remains_is_changed_where_it_is_set(world, model, other):
+    world.write(USER, {"advisorModel": "opus"})
+    world.write(LOCAL, {"model": model})
+    assert converse(world, Script("yes", "switch", "yes"), "off").code == 0
+    assert (world.read(USER), world.read(LOCAL)) == ({}, {"model": other})
+
+
+def test_a_script_switches_only_with_the_answer_and_a_yes(world):
+    world.write(USER, {"model": "sonnet"})
+    assert world.run("off", "--answer", "remaining-model=switch").code == 2
+    assert world.run("off", "--answer", "remaining-model=switch", "--yes").code == 0
+    assert world.read(USER) == {"model": "opus"}
+
+
+@pytest.mark.parametrize(
+    ("settings", "env"),
+    [
+        ({}, {"ANTHROPIC_MODEL": "sonnet"}),
+        ({"availableModels": ["sonnet"]}, {}),
+        ({"model": "opusplan"}, {}),
+    ],
+)
+def test_no_switch_is_offered_that_would_not_work(world, settings, env):
+    world.write(USER, {**PAIR, **settings})
+    world.env |= env
+    run = converse(world, Script("yes"), "off")
+    assert (run.code, "Your main model is" in run.text) == (0, True)

@@ -69,6 +69,16 @@ def records() -> list[Path]:
     return sorted(numbered, key=lambda path: int(path.stem))
 
 
+def history() -> list[FileEdit]:
+    """Every edit that has a record, newest first. What cannot be read is for `undo` to report."""
+    edits: list[FileEdit] = []
+    with suppress(Problem):
+        for path in reversed(records()):
+            with suppress(Problem):
+                edits += read(path).files
+    return edits
+
+
 @contextmanager
 def locked() -> Iterator[None]:
     """Keeps out any other edit or undo. The system releases the lock of a killed process."""
