@@ -50,6 +50,11 @@ def with_monitor(world):
     world.run("monitor", "--yes", "--static", "--answer=alerts=yes")
 
 
+def wrapped_with_advisor(world):
+    real = (world.root / "bin/claude").rename(world.root / "claude")
+    world.wrapper(f'exec {real} --advisor opus "$@"')
+
+
 def in_an_editor(world):
     append(world, {**reply("a", at=time.time() + 60)[0], "entrypoint": "claude-vscode", "version": "2.1.358"})
 
@@ -140,6 +145,8 @@ SETUPS = [
     Setup("troubleshoot --no-input ignored=switch", SAVED),
     Setup("", SAVED),
     Setup("", prepare=never_consulted),
+    Setup("", {USER: {"model": "opusplan"}}),
+    Setup("", {USER: {**PAIR, "model": "opusplan", **NO_TELEMETRY}}),
     Setup("tune --no-input wish=less"),
     Setup("monitor --no-input"),
     Setup("monitor", prepare=with_monitor),
@@ -147,6 +154,7 @@ SETUPS = [
     Setup("off --yes", SAVED, prepare=with_monitor),
     Setup("off", {USER: "{,}"}),
     Setup("off --no-input", SAVED),
+    Setup("off", prepare=wrapped_with_advisor),
 ]
 # They follow a file that changes between the plan and its save, which test_recommendation.py brings about.
 REACHED_ELSEWHERE = {("setup", "saved-in-vain"), ("setup", "undo")}

@@ -43,10 +43,10 @@ _DIAGNOSIS = [
     "needs-choice",
     "detected-route",
 ]
+_SWITCH = ["can-switch", "present-model", "other-model"]
 
 ACTIONS = {
     # The walkthrough
-    "greet": Entry("setup.opening.greet", gives=["returning", "main-model", "advisor-model"]),
     "inspect": Entry("setup.opening.inspect", gives=[*_DETECTED, "for-team"]),
     "detect": Entry("setup.opening.detect", gives=_DETECTED),
     "read-costs": Entry("cost.forecast.begin_reading"),
@@ -135,7 +135,15 @@ ACTIONS = {
         asks=True,
     ),
     "remove-monitor": Entry("monitor.steps.remove", gives=["saved", "has-monitor"], asks=True),
-    # Taking things back
+    # The home menu, and taking things back
+    "greet": Entry(
+        "home.greet", gives=["returning", "subject", "main-model", "advisor-model", "likely-errand"]
+    ),
+    "list-set-up": Entry("home.list_set_up", gives=["set-up", "unwanted"]),
+    "remove-approach": Entry("home.remove", needs=["unwanted"], gives=["saved"], asks=True),
+    "show-remaining-model": Entry("main_model.show_remaining", gives=_SWITCH),
+    "offer-lighter-model": Entry("main_model.offer_lighter", needs=["diagnosis"], gives=_SWITCH),
+    "switch-main-model": Entry("main_model.switch", needs=["can-switch"], gives=["saved"], asks=True),
     "turn-off": Entry("off.turn_off", gives=["left-on", "saved"], asks=True),
     "explain-off": Entry("off.explain_off"),
     "undo": Entry("undo.undo_in_flow", asks=True),

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from advisor_setup.blocks import Block, Line
-from advisor_setup.claude.client.running import as_session, without_budget_stop
+from advisor_setup.claude.client.running import as_session, session_id, without_budget_stop
 from advisor_setup.claude.machine import ASKING, Machine
 from advisor_setup.errors import Error, Exit, Problem
 from advisor_setup.knowledge.text import t
@@ -54,6 +54,10 @@ class App:
             client=args.client and machine.cwd / args.client,
             trusts_project=args.trust_project,
         )
+        if session_id(machine.env):
+            from advisor_setup.claude.inherited import without_settings_variables
+
+            self.machine = without_settings_variables(self.machine)
         if (client := self.machine.client) and not (os.path.isfile(client) and os.access(client, os.X_OK)):
             raise Problem(Error.NO_PROGRAM, path=client)
         self.screen = screen

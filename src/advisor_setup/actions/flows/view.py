@@ -36,7 +36,8 @@ def node_text(position: Position, part: str) -> str:
 def text_blocks(position: Position, node: Show | End) -> list[Block]:
     if isinstance(node, End) and node.quiet:
         return []
-    blocks: list[Block] = [Gap(), Line(node_text(position, "text"), node.tone)]
+    is_verdict = node.tone in ("good", "bad", "unknown")
+    blocks: list[Block] = [Gap(), Line(node_text(position, "text"), node.tone, is_verdict=is_verdict)]
     if copy := node_text(position, "copy"):
         blocks.append(Copyable(copy))
     if node.page:

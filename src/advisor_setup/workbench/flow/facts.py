@@ -2,7 +2,7 @@
 
 from typing import Literal, TypedDict
 
-from advisor_setup.rules.approach import Approach
+from advisor_setup.rules.approach import Approach, Checkable
 from advisor_setup.rules.config.snapshot import Billing
 from advisor_setup.rules.diagnosis.findings import Obstacle
 from advisor_setup.rules.diagnosis.verdict import Attached
@@ -62,7 +62,14 @@ Facts = TypedDict(
         "fresh-needs-opt-in": YesNo,
         "saved": Literal["yes", "unchanged"],
         "more-repairs": YesNo,
-        "left-on": Literal["no", "policy", "unread"],
+        "left-on": Literal["no", "policy", "command", "unread"],
+        # The home menu, and taking things back
+        "likely-errand": str,
+        "set-up": Literal["one", "several"],
+        "unwanted": Checkable,
+        "can-switch": YesNo,
+        "present-model": str,
+        "other-model": str,
         # Testing the advisor
         "prompt": str,
         "launched": YesNo,
@@ -74,6 +81,7 @@ Facts = TypedDict(
         "gateway-verdict": RouteVerdict,
         # Troubleshooting. `topic` is a page's id, or `none`.
         "topic": str,
+        "subject": Checkable,
         "already-failed": YesNo,
         "history": PatternName,
         "unconsulted": YesNo,
