@@ -61,6 +61,7 @@ class Error(Enum):
     FAILED = "edit.failed", Exit.NO
     PARTIAL = "edit.partial", Exit.NO
     FOLDER_UNSEEN = "shell.folder-unseen", Exit.UNKNOWN
+    SANDBOXED = "edit.sandboxed", Exit.NO
     WOULD_BREAK = "edit.would-break", Exit.NO
     BLOCKED = "undo.blocked", Exit.NO
     MOVED = "undo.moved", Exit.NO

@@ -28,7 +28,7 @@ class _Switch(NamedTuple):
 
 def show_remaining(context: Context, work: Work) -> Step:
     """Says which main model new sessions get, and finds the one to offer in its place."""
-    snapshot = context.examiner.from_shell()
+    snapshot = context.examiner.from_files()
     main = effective_pair(snapshot).main
     if not main.setting and main_model_doubt(snapshot):
         return Step([Gap(), Line(t("off.remains.unnamed")), Gap()], facts={"can-switch": "no"})

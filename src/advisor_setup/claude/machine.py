@@ -13,6 +13,19 @@ ASKING = "ADVISOR_SETUP_ASKING"
 """Set for the client and the shell that we start, whose hooks and profiles may run us in turn."""
 SESSION_VARIABLES = ("CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CLAUDE_PID", "CLAUDE_CODE_ENTRYPOINT")
 """What Claude Code sets for the programs that it runs."""
+RUNTIMES = ("node", "bun")
+"""What runs a Claude Code that was installed as a script."""
+
+
+def session_id(env: Mapping[str, str]) -> str | None:
+    return env.get("CLAUDE_CODE_SESSION_ID") if env.get("CLAUDECODE") else None
+
+
+def session_program(env: Mapping[str, str]) -> Path | None:
+    """The program of the session that is running us. None if it is a script, since Node's path is given."""
+    program = Path(env.get("CLAUDE_CODE_EXECPATH", ""))
+    is_client = program.is_absolute() and program.is_file() and program.stem not in RUNTIMES
+    return program if session_id(env) and is_client else None
 
 
 def child_env(env: Mapping[str, str]) -> dict[str, str]:
@@ -85,6 +98,11 @@ class Machine(NamedTuple):
     def policy_folder(self) -> Path:
         folders = {"macos": "Library/Application Support/ClaudeCode", "windows": "Program Files/ClaudeCode"}
         return self.system_root / folders.get(self.platform, "etc/claude-code")
+
+    @property
+    def is_sandboxed(self) -> bool:
+        """Whether Claude Code runs us in its sandbox, which hides its process and protects its settings."""
+        return self.env.get("SANDBOX_RUNTIME") == "1"
 
     @property
     def apps(self) -> Path:

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from advisor_setup.blocks import Block, Line
-from advisor_setup.claude.client.running import as_session, session_id, without_budget_stop
-from advisor_setup.claude.machine import ASKING, Machine
+from advisor_setup.claude.client.running import as_session, without_budget_stop
+from advisor_setup.claude.machine import ASKING, Machine, session_id
 from advisor_setup.errors import Error, Exit, Problem
 from advisor_setup.knowledge.text import t
 from advisor_setup.rules.shells import command_line, detect_shell

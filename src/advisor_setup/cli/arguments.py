@@ -30,7 +30,8 @@ EVERYDAY_COMMANDS = (
     "undo",
 )
 OTHER_COMMANDS = ("flows", "statusline", "completion")
-COMMANDS = (*EVERYDAY_COMMANDS, *OTHER_COMMANDS, "ask", "hook")
+COMMANDS = (*EVERYDAY_COMMANDS, *OTHER_COMMANDS, "status", "ask", "hook")
+_OTHER_NAMES = {"status": "doctor"}
 IN_SESSION = ("statusline", "hook")
 _DEFAULTS = {
     **dict.fromkeys(("json", "no_input", "yes", "static", "trust_project", "ask_shell"), False),
@@ -136,7 +137,7 @@ def _parse(argv: Sequence[str], env: Mapping[str, str]) -> argparse.Namespace:
     names = argv[:1] if argv and argv[0] in COMMANDS else COMMANDS
     args = whole_parser(names).parse_args(argv, argparse.Namespace(**_DEFAULTS))
     args.bare = not args.command
-    args.command = args.command or "setup"
+    args.command = _OTHER_NAMES.get(args.command, args.command or "setup")
     args.answer = getattr(args, "answer", [])
     return args
 
@@ -157,7 +158,8 @@ def whole_parser(names: Sequence[str] = COMMANDS, *, loaded: bool = False) -> Pa
     )
     for name in names:
         common = [] if name == "ask" else parents
-        command = commands.add_parser(name, command=name, help=t(f"common.commands.{name}"), parents=common)
+        meant = _OTHER_NAMES.get(name, name)
+        command = commands.add_parser(name, command=meant, help=t(f"common.commands.{meant}"), parents=common)
         if loaded:
             command.load()
     return parser

@@ -31,6 +31,9 @@ def main(argv: Sequence[str], machine: Machine | None = None) -> int:
     except OSError as error:
         return _report(_as_problem(error), argv, screen)
     except Problem as problem:
+        is_sandboxed = app is not None and app.machine.is_sandboxed
+        if is_sandboxed and problem.error in (Error.READ_ONLY, Error.NO_RECORD):
+            problem = Problem(Error.SANDBOXED)
         return _report(problem, argv, screen)
     except (KeyboardInterrupt, EOFError):
         has_written = app is not None and app.context.has_written

@@ -7,9 +7,8 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from advisor_setup.claude.client.running import session_id
 from advisor_setup.claude.config.settings import Snapshots, snapshot_of
-from advisor_setup.claude.machine import Machine
+from advisor_setup.claude.machine import Machine, session_id
 from advisor_setup.claude.transcripts.files import sessions_in
 from advisor_setup.claude.transcripts.follow import NO_SESSION, latest, read_session
 from advisor_setup.claude.transcripts.locate import Locator

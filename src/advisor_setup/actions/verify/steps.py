@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from advisor_setup.actions.verify.view import verdict_result
 from advisor_setup.blocks import Gap, Line, Tone
-from advisor_setup.claude.client.running import session_id
+from advisor_setup.claude.machine import session_id
 from advisor_setup.claude.transcripts.follow import NO_SESSION, Follower, latest, read_session
 from advisor_setup.errors import Error, Exit, Problem
 from advisor_setup.knowledge.text import t

@@ -16,7 +16,8 @@ _WINDOWS_REGISTRY = Path(r"HKEY_LOCAL_MACHINE\SOFTWARE\Policies\ClaudeCode\Setti
 
 def default_alias(snapshot: Snapshot, opening: Opening) -> str | None:
     """The account's default model. It is given as an alias, so that an edit of a pin moves it too."""
-    if snapshot.variable(var.DEFAULT_MODEL):
+    # Our own start lacks a session's token, and so does not get that account's default.
+    if snapshot.variable(var.DEFAULT_MODEL) or snapshot.credential == "session":
         return None
     aliases = {model.id: model.alias for model in opening.models if model.alias in var.PINS}
     return aliases.get(plain_id(opening.default_model or "") or "")

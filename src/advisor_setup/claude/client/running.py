@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from advisor_setup.claude.machine import Machine
+from advisor_setup.claude.machine import RUNTIMES, Machine, session_id, session_program
 from advisor_setup.rules.config.variables import DISABLE_ADVISOR
 
 if TYPE_CHECKING:
@@ -21,10 +21,6 @@ class Process(NamedTuple):
 
     pid: int
     started: float
-
-
-def session_id(env: Mapping[str, str]) -> str | None:
-    return env.get("CLAUDE_CODE_SESSION_ID") if env.get("CLAUDECODE") else None
 
 
 def mod_state(env: Mapping[str, str]) -> "ModState":
@@ -55,9 +51,12 @@ def as_session(machine: Machine) -> Machine:
     """With the session's own program, folder and options, if we are in one and they can be read."""
     if not session_id(machine.env):
         return machine
+    machine = without_budget_stop(machine)
+    if machine.is_sandboxed:
+        # The session's process is out of sight. Its transcript shows what its options led to.
+        return machine._replace(client=machine.client or session_program(machine.env), launch=["claude"])
     import psutil
 
-    machine = without_budget_stop(machine)
     try:
         process = psutil.Process(int(machine.env.get("CLAUDE_PID", "")))
         # A terminal that the session opened has its variables too, and may outlive it.
@@ -68,7 +67,7 @@ def as_session(machine: Machine) -> Machine:
         cwd = Path(process.cwd())
     except (psutil.Error, OSError, ValueError, OverflowError):
         return machine
-    if program.stem in ("node", "bun"):
+    if program.stem in RUNTIMES:
         arguments = arguments[1:]  # The first is Claude Code's script.
     elif not machine.client and program.is_file():
         machine = machine._replace(client=program)

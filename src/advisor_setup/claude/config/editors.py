@@ -53,8 +53,16 @@ def editor_clients(machine: Machine) -> list[Path]:
 
 def editor_of(machine: Machine, program: Path) -> str | None:
     """The name of the editor whose extension holds that copy of Claude Code, if one does."""
-    installs = (each for each in _installs(machine) if program.is_relative_to(each.folder / "extensions"))
-    return next((install.name for install in installs), None)
+    install = _holding(machine, program)
+    return install.name if install else None
+
+
+def variables_for(machine: Machine, program: Path) -> list[Variable]:
+    """What an editor gives to its own copy of Claude Code. Nothing, for any other copy."""
+    install = _holding(machine, program)
+    return (
+        [variable for path in install.settings_files for variable in _variables_in(path)] if install else []
+    )
 
 
 def editor_client(machine: Machine, version: str) -> Path | None:
@@ -86,6 +94,12 @@ def _variables_in(path: Path) -> Iterator[Variable]:
 def _blanked(match: re.Match[str]) -> str:
     """A string is kept. A comment or a trailing comma becomes spaces, so that each line keeps its number."""
     return match["string"] or re.sub(".", " ", match[0])
+
+
+def _holding(machine: Machine, program: Path) -> _Install | None:
+    return next(
+        (each for each in _installs(machine) if program.is_relative_to(each.folder / "extensions")), None
+    )
 
 
 def _installs(machine: Machine) -> list[_Install]:

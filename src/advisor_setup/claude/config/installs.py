@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from advisor_setup.claude.machine import Machine
+from advisor_setup.claude.machine import Machine, session_program
 from advisor_setup.claude.programs import is_program
 
 _LOCAL_INSTALL = ".claude/local/claude"
@@ -17,6 +17,8 @@ def off_the_path(machine: Machine, *, is_needed: bool) -> list[Path]:
     if is_needed:
         from advisor_setup.claude.config.editors import editor_clients
 
+        if running := session_program(machine.env):
+            found.insert(0, running)
         # A profile that loads nvm at its first use leaves nvm's programs off the PATH until then.
         nvm = machine.home / machine.env.get("NVM_DIR", ".nvm")
         found += _newest_first(nvm.glob("versions/node/*/bin/claude"))

@@ -49,8 +49,16 @@ def read_layer(scope: Scope, path: Path) -> Layer | None:
     try:
         data = read_bytes(path, limit)
     except OSError as error:
-        return Layer(scope, path, {}, fault=unreadable(error, limit))
+        return None if is_null_device(path) else Layer(scope, path, {}, fault=unreadable(error, limit))
     return None if data is None else layer_from_bytes(scope, path, data)
+
+
+def is_null_device(path: Path) -> bool:
+    """Claude Code's sandbox shows a settings file that does not exist as one."""
+    with suppress(OSError):
+        status = path.stat()
+        return stat.S_ISCHR(status.st_mode) and status.st_rdev == os.stat(os.devnull).st_rdev
+    return False
 
 
 def unreadable(error: OSError, limit: int = MAX_SETTINGS_BYTES) -> Fault:

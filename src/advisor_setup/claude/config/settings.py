@@ -16,7 +16,7 @@ from advisor_setup.claude.config.project import folders_up, is_trusted, local_se
 from advisor_setup.claude.config.startup import read_startup, with_variables
 from advisor_setup.claude.config.state import read_state
 from advisor_setup.claude.config.worktree import worktree_doubts
-from advisor_setup.claude.machine import Machine, file_version
+from advisor_setup.claude.machine import Machine, file_version, session_id
 from advisor_setup.claude.programs import search_path
 from advisor_setup.claude.shell.answer import NoAnswer, ShellAnswer
 from advisor_setup.knowledge.catalog import load_catalog
@@ -141,6 +141,7 @@ def snapshot_of(machine: Machine, launch: Launch, states: StateReader = read_sta
         env=machine.env,
         stored_login=os.path.exists(folder / ".credentials.json"),
         profile_login=_has_profile(machine),
+        in_session=bool(session_id(machine.env)),
         agents=dict(agent_files(_agent_folders(machine, folder))),
         agents_file=text_of(machine.cwd / agents_name) if agents_name else None,
         strays=list(filter(None, strays)),

@@ -37,7 +37,7 @@ class Startup(NamedTuple):
     programs: list[Path]
     """The `claude` that starts, then any others on the PATH."""
     env: Mapping[str, str]
-    """What we start it with: our own variables and a confirmed definition's, but none of a pasted line's."""
+    """What we start it with: our own variables, the shell's and the editor's, but none of a pasted line's."""
 
 
 def read_startup(
@@ -51,19 +51,10 @@ def read_startup(
     chosen = machine.client or next(iter(known), None)
 
     launch = line
-    added = Launch()
+    variables: list[Variable] = []
     # With `--client`, or inside a session, we know the program and its options already.
     if not machine.client and not machine.launch:
-        confirmed, unconfirmed = shell_stages(machine, answer, line)
-        added, program = _through(machine, confirmed, path)
-        chosen = program or chosen
-        launch = line.within(added)._replace(folder=os.path.join(line.folder, added.folder))
-        for stages in unconfirmed:
-            adds, program = _through(machine, stages, path)
-            other_program = program if program and not (chosen and _is_same_file(program, chosen)) else None
-            definition = Unconfirmed(stages[-1].place, _what_is_new(machine, adds), answer != "not-asked")
-            launch = launch._replace(unconfirmed=[*launch.unconfirmed, definition])
-            launch = launch.doubting(*_beyond_trying(machine, definition, stages[-1], other_program))
+        launch, variables, chosen = _through_shell(machine, line, answer, path, chosen)
 
     if line.program != "claude" and not machine.client:
         # A pasted line is never run, so it can only choose among the programs that we would run anyway.
@@ -71,9 +62,15 @@ def read_startup(
         if not chosen:
             launch = launch.doubting(Doubt("program", shown_program(Token(line.program))))
 
-    if chosen and chosen in known[len(on_path) :]:
+    if chosen and chosen not in on_path and not machine.launch:
+        from advisor_setup.claude.config.editors import variables_for
+
+        from_editor = variables_for(machine, chosen)
+        launch = launch.within(Launch(variables=from_editor))
+        variables += from_editor
+    if chosen and chosen in known and chosen not in on_path:
         path.append(chosen.parent)  # A script that npm installed needs the `node` beside it.
-    env = {**with_variables(machine, added.variables).env, "PATH": os.pathsep.join(map(str, path))}
+    env = {**with_variables(machine, variables).env, "PATH": os.pathsep.join(map(str, path))}
     if not chosen or (launch.names_other_program and not machine.client):
         return Startup(launch, [], env)
     others = [program for program in on_path if not _is_same_file(program, chosen)]
@@ -84,6 +81,23 @@ def read_startup(
 def with_variables(machine: Machine, variables: Sequence[Variable]) -> Machine:
     values = {variable.name: variable.value for variable in variables if "\0" not in variable.value}
     return machine._replace(env={**machine.env, **values})
+
+
+def _through_shell(
+    machine: Machine, line: Launch, answer: ShellAnswer | NoAnswer, path: Sequence[Path], usual: Path | None
+) -> tuple[Launch, list[Variable], Path | None]:
+    """The line as the shell makes it, the variables that the shell adds, and the program that it starts."""
+    confirmed, unconfirmed = shell_stages(machine, answer, line)
+    added, named = _through(machine, confirmed, path)
+    chosen = named or usual
+    launch = line.within(added)._replace(folder=os.path.join(line.folder, added.folder))
+    for stages in unconfirmed:
+        adds, program = _through(machine, stages, path)
+        other_program = program if program and not (chosen and _is_same_file(program, chosen)) else None
+        definition = Unconfirmed(stages[-1].place, _what_is_new(machine, adds), answer != "not-asked")
+        launch = launch._replace(unconfirmed=[*launch.unconfirmed, definition])
+        launch = launch.doubting(*_beyond_trying(machine, definition, stages[-1], other_program))
+    return launch, list(added.variables), chosen
 
 
 def _through(machine: Machine, stages: Sequence[Stage], path: Sequence[Path]) -> tuple[Launch, Path | None]:

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from advisor_setup.claude.config import jsontext
-from advisor_setup.claude.config.layers import layer_from_bytes, read_bytes, unreadable
+from advisor_setup.claude.config.layers import is_null_device, layer_from_bytes, read_bytes, unreadable
 from advisor_setup.claude.edit import files, journal, jsonedit
 from advisor_setup.claude.edit.journal import FileEdit
 from advisor_setup.claude.machine import Machine
@@ -28,8 +28,10 @@ def plan(machine: Machine, snapshot: Snapshot, changes: Sequence[Change | NewFil
         by_target.setdefault(_allowed_target(machine, snapshot, change), []).append(change)
     planned = (_plan_file(machine, target, group) for target, group in by_target.items())
     edits = [edit for edit in planned if edit.before != edit.after]
-    for edit in edits:
-        check_writable(machine, edit.target)
+    # A preview from inside the sandbox is still of use, since the same command can be run outside it.
+    if not machine.is_sandboxed:
+        for edit in edits:
+            check_writable(machine, edit.target)
     return edits
 
 
@@ -92,6 +94,8 @@ def target_of(machine: Machine, path: Path) -> Path:
 
 
 def contents(machine: Machine, path: Path) -> bytes | None:
+    if machine.is_sandboxed and is_null_device(path):
+        return None
     try:
         return read_bytes(path)
     except OSError as error:
@@ -124,7 +128,7 @@ def rejected_keys(text: str) -> set[KeyPath]:
 
 
 def check_writable(machine: Machine, target: Path) -> None:
-    if part := files.read_only_part(target):
+    if part := target if is_null_device(target) else files.read_only_part(target):
         raise Problem(Error.READ_ONLY, path=machine.short(part))
     # A replacement would detach the other names, and writing in place is not atomic.
     if target.exists() and target.stat().st_nlink > 1:

@@ -16,8 +16,9 @@ from advisor_setup.rules.config.sources import PROJECT_SCOPES, Layer, Scope, Set
 from advisor_setup.rules.redaction import public_url
 
 Credential = Literal[
-    "cloud", "auth-token", "api-key", "key-helper", "oauth-token", "profile", "stored-key", "login", "none"
-]
+    "cloud", "auth-token", "api-key", "key-helper", "oauth-token", "profile", "stored-key", "login",
+    "session", "none",
+]  # fmt: skip
 Billing = Literal["subscription", "api", "cloud", "unknown"]
 Ruling = Literal["accepted", "main-model-unsupported", "advisor-model-invalid", "advisor-weaker-than-main"]
 Judge = Callable[[str, str], Ruling | None]
@@ -67,6 +68,8 @@ class Snapshot:
     """The account's, as the client gave it."""
     stored_login: bool = False
     profile_login: bool = False
+    in_session: bool = False
+    """A session is running us. It keeps a subscription token from the commands that it runs."""
     agents: Mapping[str, AgentFile] | None = None
     agents_file: str | None = None
     """The text of the file that `--agents` names."""
@@ -220,6 +223,7 @@ class Snapshot:
             "profile": self.profile_login,
             "stored-key": "primaryApiKey" in self.state.values,
             "login": self.stored_login or "oauthAccount" in self.state.values,
+            "session": self.in_session,
         }
         return next((kind for kind, present in candidates.items() if present), "none")
 
@@ -229,6 +233,7 @@ class Snapshot:
             "cloud": "cloud",
             "oauth-token": "subscription",
             "login": "subscription",
+            "session": "unknown",
             "none": "unknown",
         }
         return kinds.get(self.credential, "api")

@@ -146,15 +146,7 @@ class _Fixer:
 
     def _more_steps(self, places: Sequence[Setting]) -> list[str]:
         """What else to remove, when weaker places set the variable too. `places` is weakest first."""
-        # Inside a session, our environment also holds what the settings files put there.
-        in_session = "CLAUDECODE" in self._snapshot.env
-        steps = set()
-        for setting in places[:-1]:
-            if setting.source.scope != "shell":
-                steps.add("also-file")
-            elif setting.source.path or not in_session:
-                steps.add("also-shell")
-        return sorted(steps)
+        return sorted({"also-shell" if each.source.scope == "shell" else "also-file" for each in places[:-1]})
 
 
 def _removals(places: Sequence[Setting]) -> list[Change]:

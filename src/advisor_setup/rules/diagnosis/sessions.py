@@ -65,9 +65,8 @@ def why_without(diagnosis: Diagnosis, session: SessionResult) -> Finding | None:
 
 def with_own(diagnosis: Diagnosis, session: SessionResult) -> Diagnosis:
     """The running session's transcript outweighs the settings, which may have changed since it started."""
-    # The commands that a session runs do not inherit its login.
-    findings = [found for found in diagnosis.findings if found.id != "not-logged-in"]
-    diagnosis = concluded(diagnosis._replace(session=session), findings)
+    findings = diagnosis.findings
+    diagnosis = diagnosis._replace(session=session)
     if session.stopping_budget is not None:
         cause = finding("session-has-none", variant="budget", budget=session.stopping_budget)
         return concluded(diagnosis, [cause, *findings])

@@ -267,7 +267,7 @@ def _default_model(snapshot: Snapshot) -> Resolved:
         named = resolve(snapshot, chosen.value, chosen)
         if not excluded_by(snapshot, named.id):
             return named
-    usual = "sonnet" if snapshot.credential == "oauth-token" else "opus"
+    usual = "sonnet" if snapshot.credential in ("oauth-token", "session") else "opus"
     default = resolve(snapshot, snapshot.default_model or usual)
     if forbidden := excluded_by(snapshot, default.id):
         for name in _substitutes_for_default(snapshot, forbidden):

@@ -65,7 +65,7 @@ def summary(context: Context, diagnosis: Diagnosis) -> Fields:
     rows = {
         "client": _program(context, snapshot),
         "route": _connection(context, snapshot),
-        "credential": _sign_in(diagnosis),
+        "credential": t(f"doctor.credentials.{snapshot.credential}"),
         "main": _model(context, diagnosis, diagnosis.pair.main, diagnosis.main_model),
         "advisor": _advisor(context, diagnosis),
     }
@@ -114,13 +114,6 @@ def _connection(context: Context, snapshot: Snapshot) -> str:
     if snapshot.gateway:
         return f"{public_url(snapshot.gateway.value)} ({place(context, snapshot.gateway.source)})"
     return t("doctor.direct")
-
-
-def _sign_in(diagnosis: Diagnosis) -> str:
-    credential = diagnosis.snapshot.credential
-    if credential == "none" and diagnosis.session and diagnosis.session.own:
-        return t("doctor.credentials.session")
-    return t(f"doctor.credentials.{credential}")
 
 
 def _advisor(context: Context, diagnosis: Diagnosis) -> str:

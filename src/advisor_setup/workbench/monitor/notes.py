@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from advisor_setup.claude import cache
 from advisor_setup.claude.client import running
-from advisor_setup.claude.machine import Machine
+from advisor_setup.claude.machine import Machine, session_id
 from advisor_setup.rules.monitor.alerts import Alert
 from advisor_setup.rules.usage.verdict import SessionResult
 
@@ -60,7 +60,7 @@ def stopping_budget(machine: Machine, session: SessionResult) -> float | None:
 
     We must have told the mod to stop, and the transcript or the mod itself must show that it did.
     """
-    is_ours = running.session_id(machine.env) == session.id
+    is_ours = session_id(machine.env) == session.id
     mod_has_stopped = is_ours and running.mod_state(machine.env) == "stopped"
     if not mod_has_stopped and session.state not in ("turned-off", "absent"):
         return None
