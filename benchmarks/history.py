@@ -1,6 +1,8 @@
 """Writes a synthetic Claude Code history and returns its true totals.
 
-    python benchmarks/history.py FOLDER MEGABYTES [SEED]
+    python benchmarks/history.py FOLDER MEGABYTES [SEED [PLANNING]]
+
+PLANNING is the percentage of sessions that begin in plan mode.
 
 Lines are laid out as Claude Code 2.1.358 writes them. The proportions are assumed, not measured.
 """
@@ -50,9 +52,9 @@ _USAGE_DETAILS = {
 }
 
 
-def write_history(folder: Path, megabytes: float, seed: int = 1) -> dict[str, Any]:
+def write_history(folder: Path, megabytes: float, seed: int = 1, planning: int = 0) -> dict[str, Any]:
     """Fills `folder/projects`. Totals that `cost --json` also gives have the same keys."""
-    writer = _Writer(Path(folder) / "projects", random.Random(seed))
+    writer = _Writer(Path(folder) / "projects", random.Random(seed), planning)
     while writer.totals["bytes"] < megabytes * 10**6:
         writer.write_session()
     totals = writer.totals
@@ -85,7 +87,8 @@ def write_session(folder: Path, megabytes: float, seed: int = 1) -> Path:
 
 
 class _Writer:
-    def __init__(self, projects: Path, chance: random.Random) -> None:
+    def __init__(self, projects: Path, chance: random.Random, planning: int = 0) -> None:
+        self.planning = planning
         self.projects = projects
         self.chance = chance
         self.totals: Counter[Any] = Counter()
@@ -99,7 +102,9 @@ class _Writer:
         cwd = f"/home/dev/service{self.chance.randrange(PROJECTS)}"
         session = self._id()
         folder = self.projects / cwd.replace("/", "-")
-        lines = list(self.conversation(1 + int(self.chance.expovariate(1 / 70))))
+        replies = 1 + int(self.chance.expovariate(1 / 70))
+        plans = self.planning > 0 and self.chance.randrange(100) < self.planning
+        lines = list(self.conversation(replies, planned=1 + replies // 4 if plans else 0))
         self.save(folder / f"{session}.jsonl", lines, cwd=cwd, sessionId=session)
         if self.chance.random() < FORKED_SESSIONS:
             fork = self._id()
@@ -110,14 +115,20 @@ class _Writer:
             path = folder / session / "subagents" / f"agent-{self._id()[:8]}.jsonl"
             self.save(path, lines, cwd=cwd, sessionId=session, sidechain=True)
 
-    def conversation(self, replies: int) -> Iterator[Line]:
+    def conversation(self, replies: int, planned: int = 0) -> Iterator[Line]:
+        """The first `planned` replies are in plan mode."""
         shape = self._id()
         tools = [{"name": "Read", "description": self._text(35_000)}, {"type": "advisor_20260301"}]
-        yield self._entry(message={"role": "user", "content": 'Why is there no "advisor_tool_result"?'})
+        prompt = {"role": "user", "content": 'Why is there no "advisor_tool_result"?'}
+        yield self._entry(message=prompt, permissionMode="plan" if planned else "default")
+        if planned:
+            yield self._entry(attachment={"type": "plan_mode"})
         yield self._entry(attachment={"type": "advisor_tool", "available": True, "model": ADVISOR})
         yield {"type": "api-request-shape", "shapeHash": shape, "shape": {"tools": tools}}
         context = 18_000
-        for _ in range(replies):
+        for index in range(replies):
+            if planned and index == planned:
+                yield self._entry(attachment={"type": "plan_mode_exit"})
             yield {"type": "api-request", "id": self._id(), "shapeHash": shape, "params": {"model": MAIN}}
             yield from self._reply(context)
             output = self._text(min(int(self.chance.lognormvariate(7.5, 1.3)), len(_TEXT)))
@@ -196,6 +207,6 @@ class _Writer:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) not in (3, 4):
+    if len(sys.argv) not in (3, 4, 5):
         sys.exit(__doc__)
     print(json.dumps(write_history(Path(sys.argv[1]), float(sys.argv[2]), *map(int, sys.argv[3:])), indent=2))
