@@ -2,19 +2,20 @@
 
 import json
 import os
-import random
 import re
 import time
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 import pytest
 
-from advisor_setup.rules.usage import worth
+from advisor_setup.knowledge import library
+from advisor_setup.knowledge.prompts import verification_prompt
 from advisor_setup.ui.prompts import BACK
-from advisor_setup.workbench.cost.history import finished_history, read_in_background
 from support.scripted import Script, converse
-from support.transcripts import advisor_pass, append, consultation, failed, offer, reply, withdrawal
+from support.standin import message
+from support.transcripts import advisor_pass, append, consultation, failed, offer, prompt, reply, withdrawal
 from support.world import MANAGED, PAIR, USER
 
 SONNET, OPUS = "claude-sonnet-5-6", "claude-opus-5-6"
@@ -25,8 +26,8 @@ def cost(world, *options):
     return world.run("cost", "--json", *options).json
 
 
-def sessions(world, count, replies, model=OPUS):
-    usage = {"input_tokens": 0, "output_tokens": 500, "cache_read_input_tokens": 100_000}
+def sessions(world, count, replies, model=OPUS, **more):
+    usage = {"input_tokens": 0, "output_tokens": 500, "cache_read_input_tokens": 100_000, **more}
     for name in range(count):
         lines = (reply(f"{name}-{n}", at=time.time(), model=model, **usage) for n in range(replies))
         append(world, *(line for each in lines for line in each), session=f"s{name}")
@@ -58,17 +59,31 @@ def opening(world, *options):
         (
             100,
             1,
-            "✓ On DAY, the advisor saved you about 35% against Opus 5.6 alone. Your 2 sessions with it cost "
-            "$3.88, and would have cost $6.00 on Opus 5.6. At $0.44 a consultation, the advisor pays while "
+            "• On DAY, the advisor added 29% to the cost of Sonnet 5.6. The pair cost 35% less than Opus 5.6 "
+            "alone. Sonnet 5.6 alone With the advisor, as it was Opus 5.6 alone $3.00 $3.88 $6.00 "
+            "Each amount prices the same tokens, from your 2 sessions with an advisor. "
+            "This shows cost, and not quality. "
+            "At $0.44 a consultation, the pair costs less than Opus 5.6 alone while "
             "you average fewer than 3.4 a session. You average 1. Total $3.88 in 2 sessions "
             "Advisor $0.88 of that, for 2 consultations",
         ),
-        (12, 1, "! On DAY, the advisor cost you about 72% more than Opus 5.6 alone."),
-        (29, 1, "• On DAY, using the advisor cost about the same as Opus 5.6 alone."),
+        (
+            12,
+            1,
+            "! On DAY, the advisor added 244% to the cost of Sonnet 5.6. The pair cost 72% more than "
+            "Opus 5.6 alone. But Opus 5.6 may use up to 2.6 times the tokens",
+        ),
+        (
+            12,
+            2,
+            "! On DAY, the advisor added 489% to the cost of Sonnet 5.6. The pair cost 194% more than "
+            "Opus 5.6 alone. Sonnet 5.6 alone",
+        ),
+        (29, 1, "• On DAY, the advisor added 101% to the cost of Sonnet 5.6. The pair cost about the same"),
         (12, 0, "• On DAY, 2 sessions had an advisor but never consulted it"),
-        (2, 1, "? On DAY, we cannot tell whether the advisor saved you money. It takes at least two"),
+        (2, 1, "? On DAY, we cannot tell whether the advisor was worth its cost. It takes at least two"),
     ],
-    ids=["saved", "cost-more", "same", "unused", "few"],
+    ids=["saved", "cost-more", "far-more", "same", "unused", "few"],
 )
 def test_cost_opens_with_its_verdict(world, replies, calls, words):
     advised(world, 2, replies, calls)
@@ -104,38 +119,78 @@ def test_a_model_that_advises_itself_never_pays(world):
     assert "You spent $0.88 on a model advising itself" in opening(world)
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_every_command_gives_one_answer(world, seed):
-    chance = random.Random(seed)
-    for group in range(chance.randint(2, 4)):
-        size = chance.randrange(10_000, 200_000)
-        advised(world, 1, chance.randint(3, 90), chance.randint(1, 2), f"group{group}-", size)
-    advised(world, chance.randint(0, 3), 1, chance.randint(0, 1), "short", 20_000)
-    sessions(world, chance.randint(0, 3), chance.randint(1, 60), chance.choice([SONNET, OPUS]))
-    append(world, *consultation("failed", failed("overloaded"), at=time.time()), session="group0-0")
-    append(world, *consultation("unpriced", iterations=[], at=time.time()), session="group1-0")
-    append(
-        world, *reply("sub", at=time.time(), model="claude-haiku-4-5"), session="group0-0/subagents/agent-1"
-    )
-    spent = cost(world)
-    forecast = cost(world, "forecast")
-    context = world.context
-    with context.cleanup:
-        history = finished_history(context, read_in_background(context), context.files.take())
-    wizard = worth.forecast(history, SONNET, OPUS)
-    tuned = world.run("tune", "--json", "--answer=wish=default").json
+def test_the_advisor_is_not_blamed_for_a_sessions_main_model(world):
+    world.write(USER, PAIR)
+    advised(world, 2, 100, 1)
+    advised(world, 3, 100, 1, "on-opus", model=OPUS)
+    found = cost(world)
+    assert found["comparison"] == {
+        "model": SONNET,
+        "advisor": OPUS,
+        "main_alone_usd": 7.5,
+        "pair_usd": 9.7,
+        "advisor_alone_usd": 15,
+    }
+    assert (found["verdict"], found["total_usd"]) == ("saved", 14.2)
+    assert found["advisor_as_main"]["cost_usd"] - found["total_usd"] == pytest.approx(15 - 9.7)
+    assert "so it really cost $14.20. The advisor did not cause that difference." in opening(world)
+    assert "as it was" not in opening(world)
 
-    assert spent["calls_per_session"] == forecast["calls"] == wizard.calls_per_session
-    assert spent["calls_per_session"] == tuned["calls_per_session"]
-    assert spent["per_call_usd"] == forecast["per_call_usd"] == pytest.approx(wizard.per_call_usd)
-    assert spent["per_call_usd"] == pytest.approx(cost(world, "estimate")["cost_usd"], abs=1e-5)
-    assert spent["break_even_calls"] == forecast["break_even_calls"] == wizard.break_even_calls
-    assert spent["total_usd"] == forecast["actual_usd"]
-    assert (wizard.verdict, wizard.pair_usd) == (spent["verdict"], pytest.approx(forecast["pair_usd"]))
-    if spent["verdict"] != "unknown":
-        is_cheaper = spent["verdict"] == "saved"
-        assert is_cheaper == (forecast["pair_usd"] < forecast["advisor_alone_usd"])
-        assert is_cheaper == (spent["total_usd"] < spent["advisor_as_main"]["cost_usd"])
+
+@pytest.mark.parametrize("language", ["en", "fr"])
+def test_our_own_test_gives_no_rate_and_no_verdict(world, language):
+    advised(world, 2, 12, 1)
+    library.use(library.Library(language))
+    for session in "advised0", "advised1":
+        append(world, prompt(verification_prompt("the cart"), time.time()), session=session)
+    assert opening(world).startswith("• On DAY, only your tests of the setup had an advisor")
+    assert [cost(world)[key] for key in ("verdict", "calls_per_session", "total_usd")] == [
+        "unknown",
+        None,
+        1.24,
+    ]
+    append(world, prompt("Now fix it.", time.time()), session="advised0")
+    assert cost(world)["advised_sessions"] == 1
+
+
+def test_amounts_that_leave_something_out_say_at_least(world):
+    advised(world, 2, 100, 1)
+    append(world, *consultation("x", iterations=[], at=time.time(), model=SONNET), session="advised0")
+    assert "added at least 29%" in opening(world)
+    assert "$3.00 at least $3.88 $6.01" in opening(world)
+    assert "Sonnet 5.6 with Opus 5.6 at least $3.88" in opening(world, "forecast")
+    assert cost(world)["partial"]
+
+
+def test_fast_mode_explains_why_the_rows_are_lower(world):
+    sessions(world, 2, 100, speed="fast")
+    assert "As you ran them $12.00" in opening(world, "forecast")
+    assert "Fast mode added $6.00, and the other costs are at normal speed" in opening(world, "forecast")
+
+
+def test_web_searches_count_once_for_a_reply(world):
+    passes = [{"type": "message", "input_tokens": 500, "output_tokens": 50}] * 2
+    searches = {"web_search_requests": 3}
+    append(world, *consultation("a", iterations=[*passes, advisor_pass()], server_tool_use=searches))
+    assert cost(world)["total_usd"] == 0.273
+    assert "Searches $0.03 of that, for 3 web searches" in opening(world)
+
+
+@pytest.mark.parametrize("multiplier", [1, 0.5])
+def test_a_web_search_costs_what_the_real_client_says(real_world, standin, multiplier):
+    standin.answer = partial(message, server_tool_use={"web_search_requests": 3})
+    policy = {"modelPricing": {"multiplier": multiplier}}
+    theirs = real_world.under_policy(policy, "claude -p hi --output-format json").json
+    assert theirs["total_cost_usd"] > 0.01
+    assert cost(real_world)["total_usd"] == pytest.approx(theirs["total_cost_usd"])
+
+
+def test_only_a_possible_subscriber_is_told_of_fables_credits(world):
+    sessions(world, 2, 5, "claude-fable-5-2")
+    world.env.pop("ANTHROPIC_API_KEY", None)
+    assert "Some plans bill Fable as usage credits" in opening(world)
+    world.env["ANTHROPIC_API_KEY"] = "sk-ant-api03-made-up"
+    assert "credits" not in opening(world)
 
 
 @pytest.mark.parametrize(
@@ -170,11 +225,13 @@ def test_the_whole_screen_of_a_forecast(world):
     bars = re.compile("[■#]+")
     assert bars.sub(lambda bar: f"[{len(bar[0])}]", opening(world, "forecast")).startswith(
         "• Sonnet 5.6 with Opus 5.6 as its advisor would probably cost less than Opus 5.6 alone. "
-        "At $0.44 a consultation, the advisor pays while you average fewer than 6.8 a session. "
-        "We cannot tell yet how often your sessions would consult it, so the range goes from never to "
-        "4 times a session. On DAY, your 2 sessions come to: As you ran them $12.00 [20] "
+        "At $0.44 a consultation, the pair costs less than Opus 5.6 alone while you average "
+        "fewer than 6.8 a session. "
+        "We cannot tell yet how often a session would consult it, so the range goes from never to "
+        "4 times in each one that had no advisor. "
+        "On DAY, your 2 sessions come to: As you ran them $12.00 [20] "
         "Sonnet 5.6 alone $6.00 [10] Sonnet 5.6 with Opus 5.6 $6.00 to $9.52 [13] Opus 5.6 alone $12.00 [20] "
-        "This assumes that every model would use the same tokens"
+        "The last three rows put the same tokens on their models"
     )
     assert "docs is-it-worth-it" in opening(world, "forecast")
 

@@ -58,10 +58,12 @@ def summarize(
     if has_chart:
         shown = groups if every_row else dict(list(groups.items())[:most_rows])
         blocks += [_chart(context, history, shown, by), *view.more_rows(len(groups) - len(shown)), Gap()]
-    blocks += _tip_blocks(history)
+    tip_blocks = _tip_blocks(history)
+    blocks += tip_blocks
     blocks += view.credits_note(context, history.cost.models)
     blocks += view.omissions(history)
-    blocks += view.closing(history.prices, _next_step(history, has_chart=has_chart), "is-it-worth-it")
+    next_step = None if tip_blocks else _next_step(history, has_chart=has_chart)
+    blocks += view.closing(history.prices, next_step, "is-it-worth-it")
     return Result(blocks, data)
 
 
@@ -71,7 +73,7 @@ def show_cost(context: Context, work: Work) -> Step:
     if not history.sessions:
         return Step([*_nothing(context, history), Gap()])
     verdict = verdict_blocks(history, _comparison(context, history))
-    return Step([*verdict, *_tip_blocks(history)[:1], Line(price_basis(history.prices), "quiet"), Gap()])
+    return Step([*verdict, Line(price_basis(history.prices), "quiet"), Gap()])
 
 
 def _comparison(context: Context, history: History) -> Comparison | None:

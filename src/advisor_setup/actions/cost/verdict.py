@@ -17,7 +17,7 @@ _SAME_COST = 0.015
 
 
 def verdict_blocks(history: History, comparison: Comparison | None) -> Iterator[Block]:
-    yield from _headline(history, comparison)
+    yield _headline(history, comparison)._replace(is_verdict=True)
     if comparison is None:
         return
     names = _names(history, comparison)
@@ -56,21 +56,20 @@ def _own_rate(comparison: Comparison) -> str:
     return t("cost.own-rate", calls=calls)
 
 
-def _headline(history: History, comparison: Comparison | None) -> Iterator[Line]:
+def _headline(history: History, comparison: Comparison | None) -> Line:
     when = period(history)
     count = len(history.advised)
     if not count:
         was_tested = any(session.had_advisor for session in history.sessions)
         key = "cost.verdict.only-tests" if was_tested else "cost.verdict.no-advisor"
-        yield Line(t(key, period=when), "note")
-    elif not any(session.cost.consultations for session in history.advised):
-        yield Line(t("cost.verdict.unused", period=when, count=count, n=number(count)), "note")
-    elif comparison and comparison.verdict != "unknown":
-        yield _known(comparison, when, _names(history, comparison))
-    else:
-        doubt = comparison.doubt if comparison else None
-        why = t(f"cost.doubts.{doubt or 'unpriced'}")
-        yield Line(f"{t('cost.verdict.unknown', period=when)} {why}", "unknown")
+        return Line(t(key, period=when), "note")
+    if not any(session.cost.consultations for session in history.advised):
+        return Line(t("cost.verdict.unused", period=when, count=count, n=number(count)), "note")
+    if comparison and comparison.verdict != "unknown":
+        return _known(comparison, when, _names(history, comparison))
+    doubt = comparison.doubt if comparison else None
+    why = t(f"cost.doubts.{doubt or 'unpriced'}")
+    return Line(f"{t('cost.verdict.unknown', period=when)} {why}", "unknown")
 
 
 def _known(comparison: Comparison, when: str, names: dict[str, str]) -> Line:

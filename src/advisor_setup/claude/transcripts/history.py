@@ -186,25 +186,27 @@ def _requests(
 ) -> list[RequestGroup]:
     """A reply is one request, or several if it consulted the advisor or fell back on another model."""
     groups: dict[object, RequestGroup] = {}
-    was_planning = None
+    was_planning = last_key = None
     for reply_id, (time, origin, reply_model, finished, planning, usage) in replies.items():
-        region, fast = usage.inference_geo, usage.speed == "fast"
+        quarter, region, fast = time // QUARTER_HOUR, usage.inference_geo, usage.speed == "fast"
         searches = usage.web_searches
         switches = was_planning is not None and planning != was_planning
         was_planning = planning
         for request in usage.billed():
             counts = request.counts()
             # A price tier applies to each request, and not to their sum.
-            prompt = sum(counts) - (request.output_tokens or 0)
-            tier = tiers[bisect_left(tiers, prompt, 1) - 1]
+            fresh, _, cached, written, written_for_an_hour = counts
+            tier = tiers[bisect_left(tiers, fresh + cached + written + written_for_an_hour, 1) - 1]
             model = request.model or reply_model
-            # The fields of a RequestKind, which is slow to make.
-            kind = model, region, fast, tier, subagent, finished, searches, own_model, planning, switches
-            key = time // QUARTER_HOUR, origin, kind
-            group = groups.get(key)
-            if group is None:
-                group = groups[key] = RequestGroup(origin, RequestKind(*kind), [])
-            group.requests.append((reply_id, time, counts))
+            key = quarter, origin, model, region, fast, tier, finished, searches, planning, switches
+            # Most requests belong with the one before them.
+            if key != last_key:
+                last_key = key
+                kind = RequestKind(
+                    model, region, fast, tier, subagent, finished, searches, own_model, planning, switches
+                )
+                requests = groups.setdefault(key, RequestGroup(origin, kind, [])).requests
+            requests.append((reply_id, time, counts))
             searches, switches = 0, False  # They count once for the whole reply.
     return list(groups.values())
 

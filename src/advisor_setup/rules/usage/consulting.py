@@ -13,12 +13,13 @@ FEWEST_SESSIONS = 2
 """For a verdict, a forecast, or the usual size of a consultation."""
 FEWEST_REQUESTS = 3
 """A shorter session is a quick question, and is assumed to make no consultation."""
+LONGER_REQUESTS = 10
+"""A rate of consultations is that of sessions at least this long. A shorter one gets its part of the rate."""
 SILENT_SESSIONS = 10
 """After this many in a row without a consultation, the pair is not worth recommending again as it is."""
 
 # What it takes for the sessions that had an advisor to stand for those that had none.
 _SAMPLE_SESSIONS = 5
-_SAMPLE_REQUESTS = 10
 _SAMPLE_TOKEN_SHARE = 0.2
 # Fewer tokens than this are a test message, and not a conversation.
 _SMALLEST_CONVERSATION = 500
@@ -35,7 +36,7 @@ def tasks(sessions: Sequence[SessionCost]) -> list[SessionCost]:
 
 def sample(history: History) -> list[SessionCost]:
     """The longer sessions that had an advisor, if they can stand for the others. Otherwise none."""
-    longer = [session for session in history.advised if session.cost.request_count >= _SAMPLE_REQUESTS]
+    longer = [session for session in history.advised if session.cost.request_count >= LONGER_REQUESTS]
     if len(longer) < _SAMPLE_SESSIONS:
         return []
     fewest_tokens = _SAMPLE_TOKEN_SHARE * sum(history.cost.main_tokens)

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from advisor_setup.rules.usage import consulting
 from advisor_setup.rules.usage.comparison import MOST_EXTRA_TOKENS, break_even, compare
-from advisor_setup.rules.usage.history import Cost, History
+from advisor_setup.rules.usage.history import Cost, History, SessionCost
 from advisor_setup.rules.usage.repricing import Amount, consultations_on, on_model, under_opusplan
 
 Basis = Literal["real", "own", "range", "given"]
@@ -69,6 +69,7 @@ def forecast(history: History, main: str, advisor: str, calls: float | None = No
     one_each = [history.prices.completed.usd(advisor, size) or 0 for size in sizes]
     per_call_usd = sum(one_each) / len(tasks)
     if calls is None:
+        one_each = [usd * _part_of_rate(task) for task, usd in zip(tasks, one_each, strict=True)]
         kept = consulting.billed(history.cost.consultations)
         assumed = [usd for task, usd in zip(tasks, one_each, strict=True) if not task.had_advisor]
     else:
@@ -120,6 +121,10 @@ def _rate(history: History, given: float | None) -> tuple[Basis, float]:
     if sample := consulting.sample(history):
         return "own", len(consulting.billed(Cost.of(sample).consultations)) / len(sample)
     return "range", USUAL_CALLS
+
+
+def _part_of_rate(task: SessionCost) -> float:
+    return min(1, task.cost.request_count / consulting.LONGER_REQUESTS)
 
 
 def _whole(history: History, repriced: Amount | None) -> Amount | None:
