@@ -113,6 +113,12 @@ def test_an_old_clients_other_prices_are_not_unattributed(world):
     assert cost(world)["unattributed_usd"] == 0
 
 
+def test_a_reply_with_no_price_is_not_other_work(world):
+    total = {**client_total(5, 9000), "modelUsage": {"claude-haiku-4-5": {"inputTokens": 9000}}}
+    append(world, *reply("a", model="claude-haiku-4-5", speed="fast"), total)
+    assert (cost(world)["main"]["unpriced"], cost(world)["unattributed_usd"]) == (1, 0)
+
+
 def test_cache_writes_and_the_regional_multiplier(world):
     writes = {"cache_creation_input_tokens": 30_000, "cache_creation": {"ephemeral_1h_input_tokens": 10_000}}
     append(world, *consultation("a", iterations=[advisor_pass(**writes)], inference_geo="us"))

@@ -1,5 +1,7 @@
 """`tune`: how often the advisor is consulted now, and a standing instruction to change that."""
 
+from typing import Literal, assert_never, get_args
+
 from advisor_setup.blocks import Choice, Gap, Line
 from advisor_setup.knowledge.text import dollars, number, t
 from advisor_setup.rules.config.changes import NewFile
@@ -16,7 +18,9 @@ from advisor_setup.workbench.edit.propose import propose
 from advisor_setup.workbench.flow.work import Step, Work
 from advisor_setup.workbench.results import Proposal
 
-_WISHES = ("more", "less", "main-only", "default")
+Wish = Literal["more", "less", "main-only", "default"]
+
+_WISHES: tuple[Wish, ...] = get_args(Wish)
 
 
 def show_rate(context: Context, work: Work) -> Step:
@@ -42,16 +46,20 @@ def save_wish(context: Context, work: Work) -> Step | Proposal[Step]:
     return propose(context, snapshot, [NewFile(scope, rules_file(snapshot, scope), text, MARK)])
 
 
-def _applies(wish: str, history: History, snapshot: Snapshot) -> bool:
+def _applies(wish: Wish, history: History, snapshot: Snapshot) -> bool:
     """Whether it could change anything. With no history to go by, any instruction might."""
-    if wish == "default":
-        return tuned_at(snapshot) is not None
-    if wish == "more" or not history.advised:
-        return True
     calls = Cost.of(history.advised).consultations
-    if wish == "main-only":
-        return any(call.subagent for call in calls)
-    return bool(calls)
+    match wish:
+        case "more":
+            return True
+        case "less":
+            return not history.advised or bool(calls)
+        case "main-only":
+            return not history.advised or any(call.subagent for call in calls)
+        case "default":
+            return tuned_at(snapshot) is not None
+        case _:
+            assert_never(wish)
 
 
 def _present_rate(history: History, snapshot: Snapshot) -> str:

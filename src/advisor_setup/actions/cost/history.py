@@ -16,14 +16,15 @@ from advisor_setup.actions.cost.data import (
     subtotal_data,
     totals_data,
 )
+from advisor_setup.actions.cost.groups import chart, grouped
 from advisor_setup.actions.cost.verdict import verdict_blocks
-from advisor_setup.blocks import Block, Fields, Gap, Line, Table
+from advisor_setup.blocks import Block, Fields, Gap, Line
 from advisor_setup.errors import Exit
 from advisor_setup.knowledge.text import dollars, number, percent, t, timestamp
 from advisor_setup.rules.models.pairs import effective_pair
 from advisor_setup.rules.usage import consulting
 from advisor_setup.rules.usage.comparison import Comparison, as_it_was
-from advisor_setup.rules.usage.history import Cost, History, SessionCost, local_day
+from advisor_setup.rules.usage.history import Cost, History
 from advisor_setup.rules.usage.tips import LONG_PROMPT, tips
 from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.cost.history import read_history, recent
@@ -31,7 +32,7 @@ from advisor_setup.workbench.cost.tuning import tuned_at
 from advisor_setup.workbench.cost.wording import amount, average, price_basis
 from advisor_setup.workbench.flow.work import Step, Work
 from advisor_setup.workbench.results import Result
-from advisor_setup.workbench.sessions.wording import ID_LENGTH, skipped_blocks, usd
+from advisor_setup.workbench.sessions.wording import skipped_blocks, usd
 
 DAYS_AT_A_GLANCE = 3
 """Without `--by`, the table is this short, so that the verdict stays on a screen of 24 lines."""
@@ -39,7 +40,6 @@ MOST_EXPENSIVE_CALLS = 3
 
 _FIVE_HOURS = 5 * 3600
 _SEVEN_DAYS = 7 * 86_400
-_BAR_WIDTH = 10
 
 
 def summarize(
@@ -50,14 +50,14 @@ def summarize(
     has_chart = bool(by) or every_row or comparison is None
     most_rows = view.MOST_ROWS if by else DAYS_AT_A_GLANCE
     by = by or "day"
-    groups = _groups(history, by)
+    groups = grouped(history, by)
     data = _data(context, history, comparison, by, groups)
     if not groups and not history.unattributed_usd:
         return Result(_nothing(context, history), data, Exit.UNKNOWN if history.skipped else Exit.OK)
     blocks = [*verdict_blocks(history, comparison), Gap(), _totals(context, history, data), Gap()]
     if has_chart:
         shown = groups if every_row else dict(list(groups.items())[:most_rows])
-        blocks += [_chart(context, history, shown, by), *view.more_rows(len(groups) - len(shown)), Gap()]
+        blocks += [chart(context, history, shown, by), *view.more_rows(len(groups) - len(shown)), Gap()]
     tip_blocks = _tip_blocks(history)
     blocks += tip_blocks
     blocks += view.credits_note(context, history.cost.models)
@@ -136,25 +136,6 @@ def _alone(history: History, comparison: Comparison) -> AloneData:
     return {"model": comparison.advisor, "cost_usd": usd(history.usd + saved_usd)}
 
 
-def _groups(history: History, by: Grouping) -> dict[str, Cost]:
-    """Days are given latest first, and anything else most expensive first."""
-
-    def key(session: SessionCost, when: float, model: str) -> str:
-        if by == "day":
-            return local_day(when)
-        if by == "model":
-            known = history.prices.model(model)
-            return known.id if known else model
-        return session.folder if by == "project" else session.id
-
-    groups = history.grouped(key)
-    if by == "day":
-        order = sorted(groups, reverse=True)
-    else:
-        order = sorted(groups, key=lambda name: (-groups[name].advisor_usd, -groups[name].main_usd))
-    return {name: groups[name] for name in order}
-
-
 def _share(history: History, seconds: int) -> float | None:
     """The advisor's part of the last `seconds`. None if the history does not go back that far."""
     start = time.time() - seconds
@@ -207,31 +188,6 @@ def _advice_total(cost: Cost) -> str:
     if fruitless := calls - cost.outcomes["reviewed"]:
         return t("cost.some-without-advice", calls=text, n=number(fruitless))
     return text
-
-
-def _chart(context: Context, history: History, groups: Mapping[str, Cost], by: Grouping) -> Table:
-    def label(key: str) -> str:
-        if by == "model":
-            return history.prices.name(key)
-        if by == "project":
-            return view.short_folder(context, key)
-        if by == "session":
-            return key[:ID_LENGTH]
-        return key or "?"
-
-    columns = {
-        by: [label(key) for key in groups],
-        "main": [amount(cost.main_usd, cost.unpriced_replies, "cost.or-more") for cost in groups.values()],
-    }
-    if history.cost.consultations:
-        columns["advisor"] = [
-            amount(cost.advisor_usd, cost.unpriced_calls, "cost.or-more") for cost in groups.values()
-        ]
-        columns["calls"] = [number(len(cost.consultations)) for cost in groups.values()]
-    longest = max((cost.usd for cost in groups.values()), default=0)
-    bars = [view.bar(cost.usd, longest, _BAR_WIDTH) for cost in groups.values()]
-    headers = [t(f"cost.columns.{name}") for name in columns]
-    return Table([*headers, ""], list(zip(*columns.values(), bars, strict=True)), range(1, len(columns)))
 
 
 def _tip_blocks(history: History) -> list[Block]:

@@ -129,7 +129,7 @@ class Tally:
         for session_id, session in self._sessions.items():
             totals = session.client_total.models if session.client_total else {}
             requests = _priced(session.with_subagents_placed(), prices, totals)
-            cost = with_exact_totals(Cost(requests, prices.priced(calls[session_id], totals)), totals)
+            cost = _with_exact_totals(Cost(requests, prices.priced(calls[session_id], totals)), totals)
             if session.client_total:
                 counted_sessions.append((session.client_total, cost))
             if cost.requests or cost.consultations:
@@ -200,7 +200,7 @@ def _priced(
     return priced
 
 
-def with_exact_totals(cost: Cost, totals: Mapping[str, ModelTotal]) -> Cost:
+def _with_exact_totals(cost: Cost, totals: Mapping[str, ModelTotal]) -> Cost:
     """Where Claude Code's own cost for a model is exact, our prices only say how to share it out."""
     for model, counted in totals.items():
         if not counted.exact:
@@ -240,6 +240,7 @@ def _unattributed(sessions: Iterable[tuple[ClientTotal, Cost]], prices: PriceLis
 
 def _missing_usd(counted: ClientTotal, on_lines: Cost, prices: PriceList) -> float:
     has_unpriced_tokens = any(call.unpriced and call.tokens for call in on_lines.consultations)
+    has_unpriced_tokens |= any(group.usd is None for group in on_lines.requests)
     if has_unpriced_tokens or not all(map(prices.model, counted.models)):
         return 0  # The gap may be the price of a line that we did see.
     if counted.tokens <= sum(on_lines.main_tokens) + sum(on_lines.advisor_tokens):
