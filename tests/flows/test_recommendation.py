@@ -56,11 +56,11 @@ class Enter(Script):
         return self.by_word.get("consent", "no")
 
 
-def test_a_newcomer_gets_the_command_in_six_enters(world):
+def test_a_newcomer_gets_the_command_in_five_enters(world):
     person = Enter(next="done")
     run = converse(world, person, "setup")
     assert "claude --model sonnet --advisor opus\n" in run.out
-    assert len(person.asked[:-1]) == 6
+    assert len(person.asked[:-1]) == 5
     assert not any(choice.id == "unknown" for menu in person.menus for choice in menu)
 
 
@@ -111,7 +111,8 @@ def test_a_step_down_is_said(world):
     }
     text = world.setup().text
     assert "half the price per token, less capable" in text
-    assert "claude -c" in text
+    assert "62.7%" in text
+    assert "may never ask" in text
 
 
 def test_a_person_whose_effort_would_drop_is_asked(world):
@@ -161,7 +162,7 @@ def test_as_now_is_said_only_of_what_the_sessions_really_cost(world):
 
 def test_an_advisor_that_was_never_consulted_is_said(world):
     history(world, replies=5, consultations=0)
-    assert "Your 3 recent sessions with an advisor never consulted it" in world.setup().text
+    assert "Your last 3 sessions with an advisor never consulted it" in world.setup().text
 
 
 def test_someone_on_sonnet_who_wants_to_save_hears_that_an_advisor_adds_cost(world):
@@ -297,7 +298,7 @@ def test_with_no_claude_code_that_is_said_once_and_nothing_offers_to_start_it(wo
     assert "claude --model sonnet --advisor opus" in text
     assert text.count("PATH") == 1
     assert "could not check" not in text
-    assert len(person.asked) == 6
+    assert len(person.asked) == 5
 
 
 @pytest.mark.parametrize("errand", ["again", "save"])
@@ -324,9 +325,9 @@ def test_a_provider_that_an_alias_of_a_slow_shell_chooses_is_detected(world):
     world.env["SHELL"] = shutil.which("bash")
     profile = f"{shutil.which('sleep')} 0.3\nalias claude='CLAUDE_CODE_USE_BEDROCK=1 claude'\n"
     world.write("home/.bashrc", profile)
-    person = Enter(next="done")
+    person = Enter(next="done", consent="yes")
     converse(world, person, "setup")
-    assert "Which cloud service do you use?" in person.asked
+    assert "You use Claude through Amazon Bedrock. Is that right?" in person.asked
 
 
 def test_a_snippet_for_others_does_not_depend_on_this_machine(world):

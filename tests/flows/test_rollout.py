@@ -289,6 +289,6 @@ def test_the_guides_team_folder(world):
 
 def test_an_advisor_that_only_this_machine_lacks_is_offered_for_the_others(world):
     world.state(False)
-    here = "hard-decisions", "advisor", "api", "direct", "no", "model", "keep", "elsewhere"
+    here = "hard-decisions", "advisor", "yes", "no", "model", "keep", "elsewhere"
     run = converse(world, Script(*here, "managed", "on", "advisor", "sonnet-opus", "no"), "setup")
     assert '"advisorModel": "opus"' in run.text

@@ -31,12 +31,12 @@ def test_each_task_has_its_recommendation(world, task, recommendation, command):
 
 
 @pytest.mark.parametrize(
-    ("job", "name", "model"), [("review", "reviewer", "opus"), ("search", "scout", "haiku")]
+    ("job", "name", "model", "more_tools"), [("review", "reviewer", "opus", ["Bash"]), ("search", "scout", "haiku", [])]
 )
-def test_a_side_job_gets_a_read_only_agent(world, job, name, model):
+def test_a_side_job_gets_an_agent_that_cannot_edit(world, job, name, model, more_tools):
     argv = world.setup("--json", task="side-job", job=job).json["command"]["argv"]
     agent = json.loads(argv[2])[name]
-    assert (argv[1], agent["model"], agent["tools"]) == ("--agents", model, ["Read", "Grep", "Glob"])
+    assert (argv[1], agent["model"], agent["tools"]) == ("--agents", model, ["Read", "Grep", "Glob", *more_tools])
 
 
 def test_old_powershell_is_warned_of_agents_json(world):
@@ -145,7 +145,7 @@ def test_a_command_that_would_not_work_is_withheld(world):
 
 def test_the_users_own_blocker_can_be_fixed_on_the_way(world):
     world.write(USER, {"env": {"CLAUDE_CODE_DISABLE_ADVISOR_TOOL": "1"}})
-    script = Script("hard-decisions", "advisor", "api", "direct", "advisor", "launch", "fix", "yes", "done")
+    script = Script("hard-decisions", "advisor", "yes", "advisor", "launch", "fix", "yes", "done")
     assert "claude --model sonnet --advisor opus\n" in converse(world, script, "setup").out
     assert world.read(USER) == {"env": {}}
 
@@ -254,7 +254,7 @@ def test_an_unattended_run_stops_at_a_node_met_twice(world):
 
 def test_launching_runs_the_command_that_was_shown(world):
     world.fake_client(script=f'[ "$1" = -p ] || echo "$@" > {world.root}/launched')
-    script = Script("hard-decisions", "advisor", "api", "direct", "other", "haiku-opus", "launch", "launch")
+    script = Script("hard-decisions", "advisor", "yes", "other", "haiku-opus", "launch", "launch")
     converse(world, script, "setup")
     assert (world.root / "launched").read_text() == "--model haiku --advisor opus\n"
 

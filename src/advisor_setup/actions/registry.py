@@ -29,8 +29,16 @@ class Entry(NamedTuple):
         return action
 
 
-_DETECTED = ["has-client", "detected-route", "detected-billing", "detected-provider"]
-_ASSESSMENT = ["obstacle", "can-opt-in", "allows-opusplan", "allows-a-model", "pair-pays"]
+_DETECTED = ["detected-route", "detected-billing", "detected-provider"]
+_ASSESSMENT = [
+    "obstacle",
+    "can-opt-in",
+    "allows-opusplan",
+    "allows-a-model",
+    "strong-at-high-effort",
+    "pair-cost",
+    "never-consulted",
+]
 _CHOICE = ["saved-advisor", "saved-advisor-name", "has-cheaper", "usual-model", "cheaper-model"]
 _DIAGNOSIS = [
     "diagnosis",
@@ -47,8 +55,10 @@ _SWITCH = ["can-switch", "present-model", "other-model"]
 
 ACTIONS = {
     # The walkthrough
-    "inspect": Entry("setup.opening.inspect", gives=[*_DETECTED, "for-team"]),
-    "detect": Entry("setup.opening.detect", gives=_DETECTED),
+    "inspect": Entry("setup.opening.inspect", gives=[*_DETECTED, "has-client", "for-team"]),
+    "detect": Entry(
+        "setup.opening.detect", gives=["connection-known", "connection-found", "billing", "provider", "route"]
+    ),
     "read-costs": Entry("cost.forecast.begin_reading"),
     "assess": Entry("setup.advise.assess", gives=[*_ASSESSMENT, "first-pair", "names-pair"]),
     "recommend": Entry(
@@ -64,14 +74,18 @@ ACTIONS = {
     "weigh-effort": Entry(
         "setup.recommend.weigh_effort",
         needs=["approach", "obstacle"],
-        gives=["asks-effort", "likely-effort", "chosen-model", "usual-effort"],
+        gives=["asks-effort", "likely-effort", "sets-a-model", "chosen-model", "usual-effort"],
     ),
+    "find-workplace": Entry("setup.workplace.find", gives=["works-in"]),
     "plan": Entry("setup.planning.plan", needs=["approach"], gives=["plan", "diagnosis", "plan-state"]),
     "apply": Entry("setup.planning.save", needs=["plan"], gives=["saved"], asks=True),
     "snippet": Entry("setup.planning.snippet", needs=["plan"]),
-    "present": Entry("setup.planning.present", needs=["plan"], gives=["plan-state", "clipboard"]),
+    "present": Entry(
+        "setup.presenting.present", needs=["plan"], gives=["plan-state", "agent-name", "clipboard"]
+    ),
     "copy": Entry("setup.handover.copy", needs=["clipboard"], needs_terminal=True),
     "launch": Entry("setup.handover.launch", gives=["launched"], needs_terminal=True),
+    "launch-planning": Entry("setup.presenting.launch_planning", gives=["launched"], needs_terminal=True),
     # Snippets for other machines
     "assess-team": Entry("rollout.assess_team", gives=[*_ASSESSMENT, "task", "goal", "billing", "provider"]),
     "recommend-team": Entry("rollout.recommend_team", needs=["approach", "why"], gives=["likely-use"]),

@@ -46,7 +46,9 @@ def assess_team(context: Context, work: Work) -> Step:
         "can-opt-in": "yes",
         "allows-opusplan": yes_no(offers.has_opusplan()),
         "allows-a-model": yes_no(offers.strongest()),
-        "pair-pays": "unknown",
+        "strong-at-high-effort": "no",
+        "pair-cost": "unknown",
+        "never-consulted": "no",
     }
     return Step(facts=facts)
 

@@ -1,4 +1,4 @@
-"""`monitor`, `off` and `tune`: each only runs the flow of its own name."""
+"""`monitor`, `on`, `off` and `tune`: each only runs the flow of its own name."""
 
 from argparse import ArgumentParser
 

@@ -21,8 +21,6 @@ Part = Literal["main-model", "effort", "advisor"]
 
 REACHES: tuple[Reach, ...] = get_args(Reach)
 
-_READ_ONLY_TOOLS = ["Read", "Grep", "Glob"]
-
 
 class Setup(NamedTuple):
     """What a session runs on."""
@@ -47,6 +45,7 @@ class Agent(NamedTuple):
     description: str
     prompt: str
     model: str
+    tools: Sequence[str]
     request: str
     """Asks for the same job in a session that is already running, and so has no such agent."""
 
@@ -57,7 +56,7 @@ class Agent(NamedTuple):
             "description": self.description,
             "prompt": self.prompt,
             "model": self.model,
-            "tools": _READ_ONLY_TOOLS,
+            "tools": list(self.tools),
         }
 
     @property
@@ -67,7 +66,7 @@ class Agent(NamedTuple):
             f"name: {self.name}",
             f"description: {json.dumps(self.description, ensure_ascii=False)}",
             f"model: {self.model}",
-            f"tools: {', '.join(_READ_ONLY_TOOLS)}",
+            f"tools: {', '.join(self.tools)}",
             "---",
             self.prompt,
         ]
@@ -139,11 +138,17 @@ class Candidates(NamedTuple):
 
 
 class Plan(NamedTuple):
+    selection: Selection
     argv: Sequence[str] | None = None
     """The command that starts Claude Code; None for a session that is already running."""
     typed: Sequence[str] = ()
     """What to type in that session."""
     changes: Sequence[Change | NewFile] = ()
+
+    @property
+    def has_options(self) -> bool:
+        """Whether the choice is in the command, and so holds only for the session that it starts."""
+        return len(self.argv or ()) > 1
 
 
 def is_opusplan(main: Resolved) -> bool:
@@ -154,10 +159,10 @@ def is_opusplan(main: Resolved) -> bool:
 def plan_for(snapshot: Snapshot, reach: Reach, selection: Selection, main: Resolved) -> Plan:
     """`main` is the model that will run, whether the selection names it or not."""
     if reach == "launch" or selection == Selection():
-        return Plan(argv=_command(selection))
+        return Plan(selection, argv=_command(selection))
     if reach == "running":
-        return Plan(typed=_typed(selection))
-    return Plan(argv=["claude"], changes=_edits(snapshot, reach, selection, main))
+        return Plan(selection, typed=_typed(selection))
+    return Plan(selection, argv=["claude"], changes=_edits(snapshot, reach, selection, main))
 
 
 def _command(selection: Selection) -> list[str]:

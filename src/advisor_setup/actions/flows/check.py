@@ -26,13 +26,13 @@ _MENU_IDS = {
     "main-models": r"claude-.+",
     "advisor-models": r"claude-.+",
     "outcomes": "yes|telemetry|other|no",
-    "approaches": "|".join([*APPROACHES, "other"]),
+    "approaches": "|".join([*APPROACHES, "other", "rule"]),
     "wishes": "[a-z-]+",
     "remedies": "fix|alternative|opt-in|stop",
 }
 _COMMAND_FLOWS = ("home", "setup", "troubleshoot", "monitor", "tune", "off")
 _HARMLESS_IN_OURS = ("unreachable", "unknown-fact", "unknown-value")
-_ALSO_ASKED = ("task", "goal", "billing", "provider")
+_ALSO_ASKED = ("task", "goal", "billing", "provider", "route")
 """An action may fill these in, but their values are the choices of their questions."""
 _ALWAYS_DETECTED = ("first-pair", "detected-route")
 

@@ -10,6 +10,7 @@ from advisor_setup.actions.setup.choices import (
     names_models,
     present_setup,
 )
+from advisor_setup.actions.setup.figures import Figures
 from advisor_setup.blocks import Block, Line
 from advisor_setup.knowledge.flows import team_pair
 from advisor_setup.knowledge.text import t
@@ -17,20 +18,19 @@ from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.diagnosis.findings import Finding, Obstacle
 from advisor_setup.rules.diagnosis.gate import opt_in
 from advisor_setup.rules.diagnosis.verdict import Diagnosis, diagnose
-from advisor_setup.rules.models.offers import Offers
+from advisor_setup.rules.models.effort import is_lower
+from advisor_setup.rules.models.offers import AdvisedPair, Offers, costs_less
 from advisor_setup.rules.models.pairs import Resolved, resolve
-from advisor_setup.rules.plan import Selection
-from advisor_setup.rules.usage import worth
+from advisor_setup.rules.plan import Selection, Setup
 from advisor_setup.workbench.context import Context
-from advisor_setup.workbench.cost.history import finished_history
 from advisor_setup.workbench.flow.work import Step, Work, yes_no
 
 
 def assess(context: Context, work: Work) -> Step:
     """Finds what keeps the advisor off here, what else is allowed, and whether the advisor saves money."""
     wants_advisor = work.facts.get("task") == "hard-decisions" or answer(work, "use") == "advisor"
-    if wants_advisor:
-        # Claude Code may be about to learn that Anthropic has turned the advisor on or off.
+    if wants_advisor and context.interactive and work.facts.get("brief") != "yes":
+        # Claude Code renews its feature flags while the user answers. Otherwise the plan looks for a change.
         context.examiner.await_refresh()
     snapshot = context.examiner.from_client()
     offers = Offers(snapshot)
@@ -42,7 +42,9 @@ def assess(context: Context, work: Work) -> Step:
         main, advisor = team
         blocks.append(Line(t("setup.team-pair-fails", main=main, advisor=advisor), "warn"))
 
-    work = work._replace(snapshot=snapshot, evidence=evidence, before=present_setup(context, snapshot))
+    before = present_setup(context, snapshot)
+    weighed, figures = _weighed_pair(context, offers, work)
+    work = work._replace(snapshot=snapshot, evidence=evidence, before=before, weighed=weighed)
     return Step(
         blocks,
         facts={
@@ -50,7 +52,9 @@ def assess(context: Context, work: Work) -> Step:
             "can-opt-in": yes_no(opt_in(snapshot)),
             "allows-opusplan": yes_no(offers.has_opusplan()),
             "allows-a-model": yes_no(offers.strongest()),
-            "pair-pays": _pair_pays(context, offers, work),
+            "strong-at-high-effort": yes_no(_is_strong_at_high_effort(snapshot, before)),
+            "pair-cost": figures.pair_cost,
+            "never-consulted": yes_no(figures.never_consulted and _is_same_pair_again(offers, work)),
             "first-pair": "other" if names_models(work) else first_pair_id(offers, work),
             "names-pair": yes_no(names_models(work) or "pair" in work.ahead),
         },
@@ -77,16 +81,25 @@ def _model_menu(context: Context, work: Work, usual: Resolved) -> Step:
     return Step(facts={"likely-model": usual.id} if context.interactive else {}, work=work)
 
 
-def _pair_pays(context: Context, offers: Offers, work: Work) -> Literal["yes", "no", "unknown"]:
-    """Whether the user's own sessions with an advisor cost less than the advisor's model alone."""
-    main, advisor = chosen_pair(offers, work)
-    history = finished_history(context, work.costs, offers.snapshot, needed=work.facts.get("goal") == "save")
-    forecast = worth.forecast(history, main.shown_id, advisor.shown_id)
-    if forecast and forecast.verdict == "saved":
-        return "yes"
-    if forecast and forecast.verdict == "cost-more":
-        return "no"
-    return "unknown"
+def _is_strong_at_high_effort(snapshot: Snapshot, setup: Setup) -> bool:
+    return costs_less(resolve(snapshot, "sonnet"), setup.main) and is_lower("medium", setup.effort)
+
+
+def _weighed_pair(context: Context, offers: Offers, work: Work) -> tuple[AdvisedPair, Figures]:
+    """The user's own pair if that has not paid, or else the one that we would offer them."""
+    needed = work.facts.get("goal") == "save"
+    if own := offers.own_pair():
+        figures = Figures.of(context, work, offers.snapshot, own, needed=needed)
+        if needed and figures.pair_cost in ("more", "far-more"):
+            return own, figures
+    offered = chosen_pair(offers, work)
+    return offered, Figures.of(context, work, offers.snapshot, offered, needed=needed)
+
+
+def _is_same_pair_again(offers: Offers, work: Work) -> bool:
+    """With no pair saved, the sessions got theirs from the command that we give."""
+    own = offers.own_pair()
+    return own is None or own.main.is_same(chosen_pair(offers, work).main)
 
 
 def _obstacle(

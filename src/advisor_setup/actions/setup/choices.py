@@ -8,11 +8,11 @@ from advisor_setup.rules.config import variables as var
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.diagnosis.verdict import diagnose
 from advisor_setup.rules.models.effort import SAVABLE_LEVELS, effort_setting, is_lower
-from advisor_setup.rules.models.offers import AdvisedPair, Offers, costs_less
+from advisor_setup.rules.models.offers import AdvisedPair, Offers, costs_less, fit_to_repeat
 from advisor_setup.rules.models.pairs import Resolved, effective_pair, resolve, works
 from advisor_setup.rules.plan import Candidates, Selection, Setup, is_opusplan
 from advisor_setup.workbench.context import Context
-from advisor_setup.workbench.flow.work import Work
+from advisor_setup.workbench.flow.work import Work, required
 
 MODEL_ANSWERS = ("main-model", "advisor-model")
 
@@ -101,7 +101,7 @@ def selection_for(context: Context, offers: Offers, work: Work, approach: Approa
     candidates = Candidates(
         pair=chosen_pair(offers, work),
         strong=_strong_model(offers, work, present),
-        everyday=_everyday_model(offers, present, step_down=_wants_cheaper(context, work)),
+        everyday=_everyday_model(context, offers, work, present),
         agent=agent,
     )
     return candidates.select(snapshot, approach)
@@ -117,6 +117,8 @@ def suggested_effort(
     context: Context, work: Work, approach: Approach, before: Setup, usual: str | None
 ) -> str:
     """The answer to preselect for `effort`. `usual` is what the chosen model gets under `keep`."""
+    if approach == "model" and "strong-effort" in work.facts:
+        return work.choice("strong-effort", SAVABLE_LEVELS)
     offers_more = approach == "model" and work.facts.get("task") == "all-hard" and context.interactive
     if describe(approach).has_subagent or not (answer(work, "goal") == "quality" or offers_more):
         return "keep"
@@ -137,19 +139,31 @@ def _named_pair(snapshot: Snapshot, work: Work) -> AdvisedPair | None:
 
 
 def _strong_model(offers: Offers, work: Work, present: Resolved) -> Resolved | None:
-    """Only someone who wants to spend less is offered a weaker model than their own."""
+    """The one that the recommendation names. Else only someone who wants to save gets a weaker one."""
+    match work.facts.get("strong-model"):
+        case "present":
+            return fit_to_repeat(present)
+        case "advisor":
+            return fit_to_repeat(required(work.weighed, "pair-cost").advisor)
     return offers.strongest() if work.facts.get("goal") == "save" else offers.at_least(present)
 
 
-def _everyday_model(offers: Offers, present: Resolved, *, step_down: bool) -> Resolved | None:
-    """Sonnet, or else the user's own model. None if `claude` starts it anyway."""
-    if step_down and (cheaper := offers.cheaper(present)):
-        return cheaper
-    # Turning a saved advisor off may have put an earlier main model back.
-    has_changed = not effective_pair(offers.snapshot).main.is_same(present)
-    if present.model and (has_changed or (step_down and is_opusplan(present))):
-        return resolve(offers.snapshot, offers.usual_name(present.model.id))
-    return None
+def _everyday_model(context: Context, offers: Offers, work: Work, present: Resolved) -> Resolved | None:
+    """The one that the recommendation names, or else Sonnet, or else the user's own if that is cheaper."""
+    if work.facts.get("everyday-model") == "main":
+        return _unless_started_anyway(offers, required(work.weighed, "pair-cost").main)
+    if not _wants_cheaper(context, work):
+        return _unless_started_anyway(offers, present)
+    if is_opusplan(present):
+        return offers.first("sonnet")
+    return offers.cheaper(present) or _unless_started_anyway(offers, present)
+
+
+def _unless_started_anyway(offers: Offers, model: Resolved) -> Resolved | None:
+    """Even the user's present model may need naming: turning an advisor off puts an earlier one back."""
+    if effective_pair(offers.snapshot).main.is_same(model) or not model.model:
+        return None
+    return resolve(offers.snapshot, offers.usual_name(model.model.id))
 
 
 def _wants_cheaper(context: Context, work: Work) -> bool:

@@ -1,38 +1,26 @@
 """The result screen in words: the recommendation, what it changes, and the menu of approaches."""
 
-import math
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from advisor_setup.actions.setup import reasons
+from advisor_setup.actions.setup.figures import Figure, Figures
 from advisor_setup.blocks import Block, Choice, Gap, Heading, Line, Table
 from advisor_setup.knowledge.evidence import study_values
-from advisor_setup.knowledge.text import dollars, find, number, percent, t
+from advisor_setup.knowledge.text import find, t
 from advisor_setup.rules.approach import Approach, describe
 from advisor_setup.rules.models.effort import is_lower
-from advisor_setup.rules.models.offers import costs_less, price_ratio
+from advisor_setup.rules.models.offers import costs_less
 from advisor_setup.rules.models.pairs import Resolved
 from advisor_setup.rules.plan import Setup, is_opusplan
-from advisor_setup.rules.usage import worth
-from advisor_setup.rules.usage.prices import example_tokens
 from advisor_setup.workbench.flow.work import Work
-from advisor_setup.workbench.sessions.wording import usd
 
 if TYPE_CHECKING:
-    from advisor_setup.rules.usage.history import History
     from advisor_setup.workbench.flow.data import ChangeData, OptionData
 
-_ROUND_RATIOS = {0.5: "half", 2: "twice"}
-_SAME_COST = 0.1
-"""Two costs that differ by less than this share pass for the same."""
-
-
-class Cost(NamedTuple):
-    """What the user's last 30 days would cost, in dollars."""
-
-    likely: float
-    low: float
-    high: float
+_AS_ASKED = ("asked-anyway", "asked-in-vain")
+"""With these reasons, the user gets what they came for, and we do not call it a recommendation."""
+_LIGHT_FAMILIES = ("haiku", "sonnet")
 
 
 class Option(NamedTuple):
@@ -44,7 +32,7 @@ class Option(NamedTuple):
     """Why it cannot be chosen, as a key of `setup.ruled-out`."""
     opt_in_lifts: str | None
     """What keeps it off until the user opts in, as a key of the same table."""
-    cost: Cost | None
+    cost: Figure | None
 
 
 class Reason(NamedTuple):
@@ -52,10 +40,10 @@ class Reason(NamedTuple):
     why: str
 
 
-def reason(work: Work, approach: Approach, setup: Setup, goal: str | None) -> Reason:
-    """`goal` is the one that the user stated, if they did."""
+def reason(work: Work, wording: str, setup: Setup, goal: str | None) -> Reason:
+    """`wording` is a key of `setup.approaches`. `goal` is the one that the user stated, if they did."""
     said = reasons.said_sentence(work.facts.get("task"), goal)
-    return Reason(_how_it_works(approach, setup), f"{said} {reasons.why_sentence(work)}".strip())
+    return Reason(_how_it_works(wording, setup), f"{said} {reasons.why_sentence(work)}".strip())
 
 
 def refusal(approach: Approach, ruling: str) -> Line:
@@ -63,57 +51,29 @@ def refusal(approach: Approach, ruling: str) -> Line:
     return Line(t("setup.cannot-use", approach=name, why=reasons.ruling_sentence(ruling)), "bad")
 
 
-def option_data(option: Option) -> "OptionData":
-    ruling = option.ruled_out or option.opt_in_lifts
-    return {
-        "id": option.approach,
-        "available": not ruling,
-        "reason": reasons.ruling_sentence(ruling) if ruling else _how_it_works(option.approach, option.setup),
-        "cost_usd": usd(option.cost.likely) if option.cost and not ruling else None,
-    }
-
-
 def changes_data(before: Setup, after: Setup) -> "list[ChangeData]":
     old, new = before.ids, after.ids
     return [{"what": what, "from": old[what], "to": new[what]} for what in old if old[what] != new[what]]
 
 
-def other_models() -> Choice:
-    return Choice("other", t("setup.menu.other"))
-
-
 class Screen(NamedTuple):
-    """What the words depend on, whichever approach they are about."""
+    """What the words depend on, whichever approach they are about. Of `options`, the first is recommended."""
 
     before: Setup
-    history: "History"
-    forecast: worth.Forecast | None
-    """For the chosen pair. None without enough history."""
-    subscriber: bool
+    figures: Figures
 
-    def cost_of(self, approach: Approach, setup: Setup) -> Cost | None:
-        """There is none for opusplan or a subagent: a history does not show how they would be used."""
-        forecast = self.forecast
-        if forecast is None or describe(approach).has_subagent or is_opusplan(setup.main):
-            return None
-        if setup.advisor:
-            return Cost(forecast.pair_usd, forecast.low_usd, forecast.high_usd)
-        amount = worth.cost_on(self.history, setup.main.shown_id)
-        return None if amount is None else Cost(amount, amount, amount)
-
-    def blocks(self, option: Option, why: str, reason: Reason, *, wants_to_save: bool) -> list[Block]:
+    def blocks(
+        self, options: Sequence[Option], why: str, reason: Reason, *, wants_to_save: bool
+    ) -> list[Block]:
         """Everything above the menu."""
-        names = _full_names(option.setup)
-        headline = t(f"setup.approaches.{option.approach}.headline", **names)
-        title = "setup.as-asked" if why == "asked-anyway" else "setup.recommended"
+        after = options[0].setup
+        headline = t(f"setup.approaches.{self.wording(options[0], options)}.headline", **_full_names(after))
+        title = "setup.as-asked" if why in _AS_ASKED else "setup.recommended"
         blocks: list[Block] = [Gap(), Heading(t(title, approach=headline)), Line(reason.how_it_works)]
         if reason.why:
             blocks.append(Line(reason.why))
-        blocks += self.changes(option.setup)
-        if why == "quality" and _is_move_from_sonnet_to_opus(self.before, option.setup):
-            blocks.append(Line(t("setup.notes.one-model", **study_values("one-model")), "note"))
-        blocks += self._notes(option, wants_to_save=wants_to_save)
-        return [*blocks, Gap()]
+        blocks += [*self.changes(after), *self.evidence(after)]
+        return [*blocks, *self.figures.notes(self.before, after, wants_to_save=wants_to_save), Gap()]
 
     def changes(self, after: Setup, *, is_final: bool = False) -> list[Block]:
         """The table of what differs from today's setup. Until it is final, a saved advisor may yet stay."""
@@ -132,34 +92,32 @@ class Screen(NamedTuple):
             return [Gap(), Line(t("setup.changes.nothing")), Gap()]
         return [Gap(), Heading(t("setup.changes.title")), Table(["", "", ""], rows), Gap()]
 
-    def pair_cost(self, setup: Setup) -> list[Block]:
-        """The cost of a pair that was chosen after the menu was shown."""
-        cost = self.cost_of("advisor", setup)
-        if cost is None or self.forecast is None:
-            return []
-        key = "setup.notes.pair-cost-on-plan" if self.subscriber else "setup.notes.pair-cost"
-        text = t(key, cost=_amount(cost), alone=dollars(self.forecast.alone_usd), **_full_names(setup))
-        return [Line(text, "note"), Gap()]
+    def evidence(self, after: Setup) -> Iterator[Line]:
+        """The published figure for what is lost or gained, where there is one."""
+        if {_is_light(self.before.main), _is_light(after.main)} == {True, False}:
+            yield Line(t("setup.evidence.models", **study_values("one-model")), "note")
+        elif self._only_thinks_less(after):
+            yield Line(t("setup.evidence.effort", **study_values("one-model")), "note")
 
-    @property
-    def cost_title(self) -> str:
-        if self.forecast is None:
-            return ""
-        return t("setup.menu.cost-on-plan" if self.subscriber else "setup.menu.cost")
+    def wording(self, option: Option, options: Sequence[Option]) -> str:
+        """The key of an option's words in `setup.approaches`: its own name, where that is not misleading."""
+        if option.approach == "model" and self._only_thinks_less(option.setup):
+            return "less-effort"
+        if option.approach == "none" and option.setup.main.is_same(self.before.main):
+            strong = next(other.setup.main for other in options if other.approach == "model")
+            return "none" if costs_less(option.setup.main, strong) else "same"
+        return option.approach
 
     def menu(self, options: Sequence[Option], why: str) -> list[Choice]:
-        """The first option is the recommended one."""
         menu = []
         for option in options:
-            wording = _wording(option, options, self.before.main)
+            wording = self.wording(option, options)
             label = t(f"setup.approaches.{wording}.label", **_short_names(option.setup))
-            if option is options[0] and why != "asked-anyway":
+            if option is options[0] and why not in _AS_ASKED:
                 label = t("setup.menu.recommended", label=label)
-            elif wording not in ("subagent", "same") and option.setup.ids == self.before.ids:
-                label = t(
-                    "setup.menu.as-now" if self._is_what_they_ran(option) else "setup.menu.as-set",
-                    label=label,
-                )
+            elif self._is_present_setup(option) and wording != "same":
+                key = "setup.menu.as-now" if self.figures.is_as_spent(option.cost) else "setup.menu.as-set"
+                label = t(key, label=label)
             disabled = reasons.ruling_hint(option.ruled_out) if option.ruled_out else ""
             menu.append(Choice(option.approach, label, self._hint(option, wording), disabled))
         return menu
@@ -167,99 +125,56 @@ class Screen(NamedTuple):
     def menu_as_table(self, menu: Sequence[Choice]) -> list[Block]:
         """For a run that asks nothing, and so shows no menu."""
         rows = [(choice.id, choice.label, choice.disabled or choice.hint) for choice in menu]
-        return [Line(t("setup.menu.answer")), Table(["", "", self.cost_title], rows), Gap()]
+        return [Line(t("setup.menu.answer")), Table(["", "", self.figures.title], rows), Gap()]
 
-    def _is_what_they_ran(self, option: Option) -> bool:
-        """Sessions can run on other models than the settings name. "As now" would then have two prices."""
-        if self.forecast is None or option.cost is None:
-            return True
-        return math.isclose(option.cost.likely, self.forecast.actual_usd, rel_tol=_SAME_COST)
+    def option_data(self, option: Option, options: Sequence[Option]) -> "OptionData":
+        if ruling := option.ruled_out or option.opt_in_lifts:
+            explanation = reasons.ruling_sentence(ruling)
+        else:
+            explanation = _how_it_works(self.wording(option, options), option.setup)
+        cost = option.cost.usd if option.cost and not ruling else None
+        return {"id": option.approach, "available": not ruling, "reason": explanation, "cost_usd": cost}
 
-    def _may_save(self, option: Option) -> bool:
-        """Whether it may cost less than the user's sessions did, whatever model their settings name."""
-        if self.forecast is None or option.cost is None:
-            return False
-        return option.cost.low < self.forecast.actual_usd * (1 - _SAME_COST)
+    def _is_present_setup(self, option: Option) -> bool:
+        return option.setup.ids == self.before.ids and not describe(option.approach).has_subagent
+
+    def _only_thinks_less(self, after: Setup) -> bool:
+        return after.main.is_same(self.before.main) and is_lower(after.effort, self.before.effort)
 
     def _hint(self, option: Option, wording: str) -> str:
         if option.opt_in_lifts:
             return t("setup.menu.needs-opt-in")
+        if option.cost and wording == "less-effort":
+            # Every figure assumes the same tokens, and this one saves by using fewer.
+            return t("setup.menu.before-saving", cost=option.cost.text)
         if option.cost:
-            return _amount(option.cost)
-        if self.forecast:
-            return find(f"setup.approaches.{option.approach}.no-figure") or t("setup.no-price")
+            return option.cost.text
+        if self.figures.has_costs:
+            return find(f"setup.approaches.{wording}.no-figure") or t("setup.no-price")
         return t(f"setup.approaches.{wording}.hint")
 
     def _on_main(self, after: Setup) -> str:
         old, new = self.before.main, after.main
-        if is_opusplan(after.main):
+        if is_opusplan(new):
             return t("setup.changes.opusplan")
-        remarks = []
-        ratio = price_ratio(new, old)
-        if ratio is not None and ratio != 1:
-            remarks.append(self._on_price(ratio))
+        remarks = [self.figures.price_change(old, new)]
         if old.rank is not None and new.rank is not None and old.rank != new.rank:
             remarks.append(t("setup.changes.weaker" if new.rank < old.rank else "setup.changes.stronger"))
-        return ", ".join(remarks)
-
-    def _on_price(self, ratio: float) -> str:
-        direction = "cheaper" if ratio < 1 else "costlier"
-        if self.subscriber:
-            return t(f"setup.changes.{direction}-on-plan")
-        if ratio in _ROUND_RATIOS:
-            return t(f"setup.changes.{_ROUND_RATIOS[ratio]}")
-        times = number(ratio, 0 if ratio == int(ratio) else 1)
-        return t(f"setup.changes.{direction}", share=percent(ratio, 1), times=times)
+        return ", ".join(filter(None, remarks))
 
     def _on_advisor(self, after: Setup) -> str:
         if after.advisor is None:
             return t("setup.changes.advisor-removed")
-        if self.subscriber:
-            return t("setup.changes.consultation-on-plan")
-        price = worth.consultation_usd(self.history, after.advisor.shown_id)
-        return t("setup.no-price") if price is None else t("setup.changes.consultation", cost=dollars(price))
-
-    def _notes(self, option: Option, *, wants_to_save: bool) -> Iterator[Line]:
-        """What the user's own sessions and present model add to the picture."""
-        before, after = self.before, option.setup
-        if unused := worth.never_consulted(self.history):
-            yield Line(t("setup.notes.never-consulted", count=unused), "warn")
-        is_no_cheaper = (price_ratio(after.main, before.main) or 0) >= 1 and not self._may_save(option)
-        if wants_to_save and after.advisor and not before.advisor and is_no_cheaper:
-            yield Line(t("setup.notes.adds-cost", now=before.main.name, advisor=after.advisor.name), "warn")
-        if self.forecast:
-            key = "setup.notes.spent-on-plan" if self.subscriber else "setup.notes.spent"
-            sessions, spent = number(self.forecast.sessions), dollars(self.forecast.actual_usd)
-            text = t(key, n=sessions, cost=spent)
-            if self.forecast.basis == "range" and after.advisor:
-                text += " " + t("setup.notes.range", most=worth.MOST_CALLS)
-            yield Line(text, "note")
-        elif self.history.pending:
-            yield Line(t("cost.forecast.later"), "note")
-        elif after.advisor and self.subscriber:
-            yield Line(t("setup.notes.rereads-on-plan"), "note")
-        elif after.advisor and after.ids["advisor"] != before.ids["advisor"]:
-            size = worth.typical_consultation(self.history) or example_tokens(self.history.prices.catalog)
-            yield Line(t("setup.notes.rereads", tokens=number(round(size.prompt, -2))), "note")
+        return self.figures.consultation(after.advisor)
 
 
-def _how_it_works(approach: Approach, setup: Setup) -> str:
-    return t(f"setup.approaches.{approach}.how", **_short_names(setup))
+def _how_it_works(wording: str, setup: Setup) -> str:
+    return t(f"setup.approaches.{wording}.how", **_short_names(setup))
 
 
-def _wording(option: Option, options: Sequence[Option], present: Resolved) -> str:
-    """The key of an option's words. `none` is not called low-cost when it only keeps an expensive model."""
-    if option.approach != "none":
-        return option.approach
-    strong = next(other.setup.main for other in options if other.approach == "model")
-    is_cheaper = costs_less(option.setup.main, strong)
-    return "none" if is_cheaper or not option.setup.main.is_same(present) else "same"
-
-
-def _is_move_from_sonnet_to_opus(before: Setup, after: Setup) -> bool:
-    """The one change of model for which there is a published measurement."""
-    old, new = before.main.model, after.main.model
-    return old is not None and new is not None and (old.family, new.family) == ("sonnet", "opus")
+def _is_light(main: Resolved) -> bool | None:
+    """None for a model that we do not know."""
+    return main.model.family in _LIGHT_FAMILIES if main.model else None
 
 
 def _row(what: str, old: str, new: str, remark: str) -> tuple[str, str, str]:
@@ -274,11 +189,6 @@ def _on_effort(old: str | None, new: str | None) -> str:
     return t("setup.changes.effort-per-model") if new is None else ""
 
 
-def _amount(cost: Cost) -> str:
-    low, high = dollars(cost.low), dollars(cost.high)
-    return low if low == high else t("setup.menu.range", low=low, high=high)
-
-
 def _main_name(setup: Setup) -> str:
     return "opusplan" if is_opusplan(setup.main) else setup.main.name
 
@@ -288,7 +198,7 @@ def _advisor_name(setup: Setup) -> str:
 
 
 def _full_names(setup: Setup) -> dict[str, str]:
-    return {"main": _main_name(setup), "advisor": _advisor_name(setup)}
+    return {"main": _main_name(setup), "advisor": _advisor_name(setup), "effort": setup.effort or ""}
 
 
 def _short_names(setup: Setup) -> dict[str, str]:

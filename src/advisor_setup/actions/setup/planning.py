@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 
-from advisor_setup.actions.setup import choices, comparison, subagent, view
+from advisor_setup.actions.setup import choices, comparison, view
+from advisor_setup.actions.setup.figures import Figures
 from advisor_setup.actions.setup.trial import try_plan
+from advisor_setup.actions.setup.workplace import that_matter
 from advisor_setup.blocks import Block, Gap, Line
 from advisor_setup.knowledge.text import t
-from advisor_setup.rules.approach import APPROACHES, Approach
+from advisor_setup.rules.approach import APPROACHES
 from advisor_setup.rules.config.snapshot import Snapshot
-from advisor_setup.rules.config.sources import EDITABLE_SCOPES
 from advisor_setup.rules.diagnosis.findings import Finding
 from advisor_setup.rules.diagnosis.verdict import Diagnosis
-from advisor_setup.rules.plan import REACHES, Plan, Reach, Setup
-from advisor_setup.rules.usage import worth
+from advisor_setup.rules.models.offers import AdvisedPair, Offers
+from advisor_setup.rules.plan import REACHES, Reach, Setup
 from advisor_setup.workbench.context import Context
-from advisor_setup.workbench.cost.history import finished_history
-from advisor_setup.workbench.diagnosis.view import finding_blocks, findings_data, verdict_line
+from advisor_setup.workbench.diagnosis.view import finding_blocks, findings_data
 from advisor_setup.workbench.edit.propose import propose
 from advisor_setup.workbench.flow.work import Step, Work, required
 from advisor_setup.workbench.results import Proposal
@@ -27,6 +27,7 @@ def plan(context: Context, work: Work) -> Step:
     approach = work.choice("approach", APPROACHES)
     choices.refuse_unasked(work, *choices.MODEL_ANSWERS)
     before = work.before or choices.present_setup(context, snapshot)
+    assessed = work
     work = work._replace(snapshot=snapshot, before=before)
     # A team's flow may skip `scope` for a short task, where there is nothing to save.
     is_unasked = approach == "none" and "scope" not in work.facts
@@ -34,6 +35,7 @@ def plan(context: Context, work: Work) -> Step:
     trial = try_plan(context, snapshot, work, reach)
 
     findings = [*trial.overrides, *_relevant(trial.diagnosis, work), *context.examiner.notes]
+    findings = that_matter(context, snapshot, findings)
     blocked = any(found.blocks for found in findings)
     already_shown = [found.identity for found in work.shown]
     fresh = [found for found in findings if found.blocks or found.identity not in already_shown]
@@ -51,7 +53,7 @@ def plan(context: Context, work: Work) -> Step:
         {
             "chosen": approach,
             "changes": [] if blocked else comparison.changes_data(before, trial.setup),
-            "command": None if blocked else view.command_data(context, trial.plan),
+            "command": None if blocked else view.command_data(context, snapshot, trial.plan),
             "settings": None if blocked else view.settings_data(trial.plan),
             "findings": findings_data(context, [*work.evidence, *findings]),
             "notes": cautions,
@@ -63,34 +65,12 @@ def plan(context: Context, work: Work) -> Step:
     )
     if blocked:
         step.facts["plan-state"] = "blocked"
-    return step
+    return step._replace(is_outdated=_flag_has_changed(context, assessed))
 
 
 def save(context: Context, work: Work) -> Step | Proposal[Step]:
     changes = required(work.plan, "plan").changes
     return propose(context, required(work.snapshot, "plan"), changes)
-
-
-def present(context: Context, work: Work) -> Step:
-    """The command, after one more check of what was really saved."""
-    chosen, diagnosis = required(work.plan, "plan"), required(work.diagnosis, "plan")
-    approach = work.choice("approach", APPROACHES)
-    blocks: list[Block] = [Gap()]
-    if approach == "advisor":
-        if chosen.changes:
-            diagnosis = context.examiner.diagnose(context.examiner.from_client(chosen.argv or ()))
-        if diagnosis.verdict == "off":
-            blocks += [verdict_line(diagnosis), *finding_blocks(context, diagnosis.blockers), Gap()]
-            findings = findings_data(context, diagnosis.findings)
-            return Step(blocks, {"command": None, "findings": findings}, {"plan-state": "blocked"})
-        # With no Claude Code at all, the first screen has said so.
-        if diagnosis.verdict == "on" and diagnosis.snapshot.programs:
-            blocks.append(Line(t("setup.predicted" if diagnosis.silence else "setup.confirmed"), "good"))
-    blocks += _confirm_effort(context, work)
-    blocks += view.command_blocks(context, chosen)
-    blocks += _how_to_use(work, approach, chosen)
-    work = work._replace(argv=chosen.argv or (), clipboard=view.command_data(context, chosen)["text"])
-    return Step(blocks, facts={"plan-state": "ready"}, work=work)
 
 
 def snippet(context: Context, work: Work) -> Step:
@@ -143,43 +123,21 @@ def _remedies(work: Work, diagnosis: Diagnosis) -> list[str]:
 
 
 def _what_changes(context: Context, snapshot: Snapshot, work: Work, setup: Setup) -> list[Block]:
-    """For a choice that differs from the one on the result screen."""
-    history = finished_history(context, work.costs, snapshot, needed=False)
-    forecast = None
-    if setup.advisor and work.facts.get("approach") == "advisor":
-        forecast = worth.forecast(history, setup.main.shown_id, setup.advisor.shown_id)
+    """For a choice that no result screen has shown."""
     before = required(work.before, "plan")
-    screen = comparison.Screen(before, history, forecast, choices.is_subscriber(snapshot, work))
-    return [*screen.changes(setup, is_final=True), *screen.pair_cost(setup)]
+    pair = AdvisedPair(setup.main, setup.advisor) if setup.advisor else Offers(snapshot).default_pair()
+    screen = comparison.Screen(before, Figures.of(context, work, snapshot, pair))
+    blocks = screen.changes(setup, is_final=True)
+    if work.announced is None:
+        blocks += [*screen.evidence(setup), Gap()]
+    elif work.facts.get("approach") == "advisor":
+        blocks += screen.figures.chosen_pair_blocks()
+    return blocks
 
 
-def _confirm_effort(context: Context, work: Work) -> Iterator[Line]:
-    """Claude Code's own word on a chosen effort. The plan has already warned if it would give another."""
-    wanted, planned = choices.chosen_effort(work), work.announced
-    if wanted is None or planned is None or planned.effort != wanted:
-        return
-    snapshot = context.examiner.from_client()
-    if not snapshot.judge:
-        return
-    actual: str | None = wanted
-    if work.facts.get("scope") in EDITABLE_SCOPES:
-        actual = context.examiner.effort(snapshot, planned.main.typed)
-    if actual == wanted:
-        yield Line(t("setup.effort-confirmed", main=planned.main.name, effort=wanted), "good")
-    else:
-        yield Line(view.effort_not_given(planned.main, wanted, actual), "warn")
-
-
-def _how_to_use(work: Work, approach: Approach, chosen: Plan) -> Iterator[Block]:
-    """What the user must still know for the choice to take effect."""
-    if approach == "subagent":
-        if chosen.argv:
-            job = work.fact("job")
-            yield from view.call_blocks(job, subagent.agent_for(required(work.snapshot, "plan"), job))
-    elif chosen.typed:
-        yield Line(t("setup.typed-is-saved"), "quiet")
-        if approach == "advisor":
-            yield Line(t("setup.typed-advisor-stays"), "quiet")
-    elif work.before and work.announced and work.before.ids["main-model"] != work.announced.ids["main-model"]:
-        yield Line(t("setup.continue-keeps-model", name=work.announced.main.typed), "quiet")
-    yield Gap()
+def _flag_has_changed(context: Context, work: Work) -> bool:
+    """A script does not wait for Claude Code to renew its feature flags, so it looks before it commits."""
+    was_about_advisor = work.facts.get("task") == "hard-decisions" or work.facts.get("approach") == "advisor"
+    if context.interactive or context.has_written or not was_about_advisor or work.snapshot is None:
+        return False
+    return context.examiner.close_and_compare_flag(work.snapshot)

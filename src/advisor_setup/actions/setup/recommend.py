@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 from advisor_setup.actions.setup import choices, comparison, reasons
 from advisor_setup.actions.setup.choices import MODEL_ANSWERS, answer
 from advisor_setup.actions.setup.comparison import Option
-from advisor_setup.blocks import Block, Gap
+from advisor_setup.actions.setup.figures import Figures
+from advisor_setup.blocks import Block, Choice, Gap
 from advisor_setup.errors import Error, Problem
 from advisor_setup.knowledge.text import t
 from advisor_setup.rules.approach import APPROACHES, Approach, describe
@@ -16,9 +17,7 @@ from advisor_setup.rules.diagnosis.verdict import diagnose
 from advisor_setup.rules.models.effort import SAVABLE_LEVELS, is_lower
 from advisor_setup.rules.models.offers import Offers
 from advisor_setup.rules.plan import Setup
-from advisor_setup.rules.usage import worth
 from advisor_setup.workbench.context import Context
-from advisor_setup.workbench.cost.history import finished_history
 from advisor_setup.workbench.diagnosis.view import finding_blocks, findings_data
 from advisor_setup.workbench.flow.work import Step, Work, required, yes_no
 
@@ -32,44 +31,42 @@ def recommend(context: Context, work: Work) -> Step:
     """Shows the recommendation, why, and what it changes, and lays every approach out in a menu."""
     approach, why = work.choice("approach", APPROACHES), work.fact("why")
     snapshot, before = required(work.snapshot, "obstacle"), required(work.before, "obstacle")
-    history = finished_history(context, work.costs, snapshot, needed=False)
     offers = Offers(snapshot)
-    pair = choices.chosen_pair(offers, work)
-    screen = comparison.Screen(
-        before=before,
-        history=history,
-        forecast=worth.forecast(history, pair.main.shown_id, pair.advisor.shown_id),
-        subscriber=choices.is_subscriber(snapshot, work),
-    )
-    in_order = sorted(APPROACHES, key=lambda other: other != approach)
-    options = [_option(context, offers, work, screen, other) for other in in_order]
-    recommended = options[0]._replace(setup=_with_effort(context, work, options[0]))
+    screen = comparison.Screen(before, Figures.of(context, work, snapshot, choices.chosen_pair(offers, work)))
+    recommended = _with_effort(context, work, _option(context, offers, work, screen, approach))
+    others = [_option(context, offers, work, screen, other) for other in APPROACHES if other != approach]
+    options = [recommended, *others]
 
     evidence = work.evidence if why == "advisor-ruled-out" else []
     blocks: list[Block] = [] if _knows_the_obstacle(work) else list(finding_blocks(context, evidence))
     goal = _stated_goal(context, work)
-    reason = comparison.reason(work, approach, recommended.setup, goal)
-    blocks += screen.blocks(recommended, why, reason, wants_to_save=goal == "save")
+    reason = comparison.reason(work, screen.wording(recommended, options), recommended.setup, goal)
+    blocks += screen.blocks(options, why, reason, wants_to_save=goal == "save")
     menu = screen.menu(options, why)
     if not context.interactive:
         blocks += screen.menu_as_table(menu)
+    elif why == "asked-in-vain":
+        menu.insert(0, Choice("rule", t("setup.menu.rule.label"), t("setup.menu.rule.hint")))
     elif _can_choose_models(work, options):
-        menu.append(comparison.other_models())
+        menu.append(Choice("other", t("setup.menu.other")))
 
+    if work.facts.get("brief") == "yes":
+        blocks = []
+    else:
+        work = work._replace(announced=recommended.setup)
     return Step(
         blocks,
         {
             "recommendation": approach,
             "reason": " ".join(reason),
-            "options": [comparison.option_data(option) for option in options],
+            "options": [screen.option_data(option, options) for option in options],
             "changes": [],
             "command": None,
             "settings": None,
             "findings": [],
         },
-        # `likely-use` is what the menu preselects.
-        {"likely-use": approach, "cost-title": screen.cost_title},
-        work._replace(evidence=evidence, announced=recommended.setup).offering("approaches", menu),
+        {"likely-use": menu[0].id, "cost-title": screen.figures.title},
+        work._replace(evidence=evidence).offering("approaches", menu),
     )
 
 
@@ -78,8 +75,9 @@ def take_choice(context: Context, work: Work) -> Step:
     snapshot, before = required(work.snapshot, "obstacle"), required(work.before, "obstacle")
     approach: Approach = "advisor" if work.fact("use") == "other" else work.choice("use", APPROACHES)
     if reason := reasons.ruled_out(work, approach):
+        unseen = [] if work.announced else work.evidence
         return Step(
-            [Gap(), comparison.refusal(approach, reason)],
+            [Gap(), comparison.refusal(approach, reason), *finding_blocks(context, unseen)],
             {"chosen": approach, "findings": findings_data(context, work.evidence)},
             {"choice-state": "ruled-out"},
         )
@@ -93,7 +91,8 @@ def weigh_effort(context: Context, work: Work) -> Step:
     approach = work.choice("approach", APPROACHES)
     snapshot = context.examiner.from_client()
     before = work.before or choices.present_setup(context, snapshot)
-    main = choices.selection_for(context, Offers(snapshot), work, approach).main or before.main
+    selected = choices.selection_for(context, Offers(snapshot), work, approach).main
+    main = selected or before.main
     usual = choices.usual_effort(context, snapshot, main)
     suggested = choices.suggested_effort(context, work, approach, before, usual)
 
@@ -104,6 +103,7 @@ def weigh_effort(context: Context, work: Work) -> Step:
         facts={
             "asks-effort": yes_no("effort" in work.ahead or (matters and not is_fixed)),
             "likely-effort": suggested,
+            "sets-a-model": yes_no(selected),
             "chosen-model": main.name,
             "usual-effort": usual or t("setup.default-effort"),
         }
@@ -120,12 +120,14 @@ def _option(
     ruled_out = reasons.ruled_out(work, approach)
     obstacle = work.fact("obstacle")
     lacks_flag = models.advisor and obstacle in _FLAG_OBSTACLES and answer(work, "opt-in") != "yes"
-    cost = None if ruled_out else screen.cost_of(approach, setup)
+    # A history does not show how much a subagent would be used.
+    has_cost = not ruled_out and not describe(approach).has_subagent
+    cost = screen.figures.cost_of(setup) if has_cost else None
     return Option(approach, setup, ruled_out, obstacle if lacks_flag and not ruled_out else None, cost)
 
 
-def _with_effort(context: Context, work: Work, option: Option) -> Setup:
-    """The option's setup, at the effort that Enter or the command line would give it."""
+def _with_effort(context: Context, work: Work, option: Option) -> Option:
+    """The option, at the effort that Enter or the command line would give it."""
     snapshot, before = required(work.snapshot, "obstacle"), required(work.before, "obstacle")
     usual = choices.usual_effort(context, snapshot, option.setup.main)
     wanted = work.ahead.get("effort") or choices.suggested_effort(
@@ -133,7 +135,7 @@ def _with_effort(context: Context, work: Work, option: Option) -> Setup:
     )
     # The variable wins over anything that we could set.
     applies = wanted in SAVABLE_LEVELS and not snapshot.variable(var.EFFORT)
-    return option.setup._replace(effort=wanted if applies else usual)
+    return option._replace(setup=option.setup._replace(effort=wanted if applies else usual))
 
 
 def _knows_the_obstacle(work: Work) -> bool:

@@ -15,6 +15,10 @@ from advisor_setup.workbench.context import Context
 USUAL_NAMES = {"review": "reviewer", "search": "scout"}
 """For each job."""
 
+_READING = ("Read", "Grep", "Glob")
+_TOOLS = {"review": (*_READING, "Bash"), "search": _READING}
+"""A reviewer needs commands to see a diff and to run tests. Naming a tool grants no permission for it."""
+
 _MODEL_VARIABLE = "CLAUDE_CODE_SUBAGENT_MODEL"
 _FORCE_VARIABLE = "CLAUDE_CODE_SUBAGENT_MODEL_FORCE"
 
@@ -29,6 +33,7 @@ def agent_for(snapshot: Snapshot, job: str) -> Agent:
         description=t(f"setup.agents.{job}.description"),
         prompt=t(f"setup.agents.{job}.prompt"),
         model=model_name,
+        tools=_TOOLS[job],
         request=t(f"setup.agents.{job}.request", model=model_name),
     )
     suffixes = count(2)

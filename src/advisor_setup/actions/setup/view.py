@@ -5,13 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from advisor_setup.actions.setup.workplace import own_copy
 from advisor_setup.blocks import Block, Choice, Copyable, Gap, Line
 from advisor_setup.knowledge.text import dollars, find, t
 from advisor_setup.rules.config.changes import Change, with_value
+from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.models.offers import AdvisedPair
 from advisor_setup.rules.models.pairs import Resolved
-from advisor_setup.rules.plan import Agent, Plan
-from advisor_setup.rules.shells import command_line, may_be_mangled
+from advisor_setup.rules.plan import Plan
+from advisor_setup.rules.shells import command_line
 from advisor_setup.workbench.context import Context
 
 if TYPE_CHECKING:
@@ -47,19 +49,6 @@ def effort_not_given(main: Resolved, wanted: str, actual: str | None) -> str:
     return t(key, main=main.name, wanted=wanted, actual=actual)
 
 
-def command_blocks(context: Context, plan: Plan) -> Iterator[Block]:
-    yield Line(t("setup.run-this" if plan.argv else "setup.type-this"))
-    yield Copyable(command_data(context, plan)["text"])
-    if may_be_mangled(plan.argv or (), context.machine.shell):
-        yield Line(t("setup.needs-new-powershell"), "warn")
-        yield Gap()
-
-
-def call_blocks(job: str, agent: Agent) -> Iterator[Block]:
-    yield Line(t("setup.call-agent"))
-    yield Copyable(t(f"setup.agents.{job}.call", name=agent.name), prose=True)
-
-
 def snippet_blocks(context: Context, plan: Plan) -> Iterator[Block]:
     one_change_a_file = {change.path: change for change in plan.changes}
     for path, change in one_change_a_file.items():
@@ -72,10 +61,12 @@ def snippet_blocks(context: Context, plan: Plan) -> Iterator[Block]:
             yield Copyable((change.text or "").strip())
 
 
-def command_data(context: Context, plan: Plan) -> "CommandData":
-    if plan.argv:
-        return {"argv": list(plan.argv), "text": command_line(plan.argv, context.machine.shell)}
-    return {"argv": None, "text": "\n".join(plan.typed)}
+def command_data(context: Context, snapshot: Snapshot, plan: Plan) -> "CommandData":
+    if not plan.argv:
+        return {"argv": None, "text": "\n".join(plan.typed)}
+    program, *options = plan.argv
+    argv = [str(own_copy(context, snapshot) or program), *options]
+    return {"argv": argv, "text": command_line(argv, context.machine.shell)}
 
 
 def settings_data(plan: Plan) -> "SettingsData | None":

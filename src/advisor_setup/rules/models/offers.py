@@ -74,10 +74,10 @@ class Offers:
         for family in _STRONGEST_FIRST:
             for model in self.spellings(family):
                 if model.is_same(present) and present.typed.lower().endswith("[1m]"):
-                    return _fit_to_repeat(present)
+                    return fit_to_repeat(present)
                 if not _outranks(present, model):
                     return model
-        return _fit_to_repeat(present) if self.allows(present) else self.strongest()
+        return fit_to_repeat(present) if self.allows(present) else self.strongest()
 
     def cheaper(self, main: Resolved) -> Resolved | None:
         """Sonnet, if it is known to cost less than `main`."""
@@ -189,7 +189,7 @@ def _outranks(model: Resolved, other: Resolved) -> bool:
     return other.rank is not None and model.rank > other.rank
 
 
-def _fit_to_repeat(model: Resolved) -> Resolved:
+def fit_to_repeat(model: Resolved) -> Resolved:
     """The user's own name for a model, unless it holds more than a name: it may come from any project."""
     if is_a_name(model.typed):
         return model

@@ -7,6 +7,7 @@ from advisor_setup.rules.config.snapshot import Billing
 from advisor_setup.rules.diagnosis.findings import Obstacle
 from advisor_setup.rules.diagnosis.verdict import Attached
 from advisor_setup.rules.gateway.probe import RouteVerdict
+from advisor_setup.rules.usage.forecast import PairCost
 from advisor_setup.rules.usage.verdict import PatternName, Verdict
 from advisor_setup.workbench.results import Consent
 
@@ -26,20 +27,26 @@ Facts = TypedDict(
         "detected-billing": Billing,
         "detected-provider": str,
         "detected-route": Literal["direct", "gateway"],
+        "connection-known": YesNo,
+        "connection-found": str,
+        "works-in": Literal["terminal", "editor", "app"],
         "for-team": YesNo,
         "returning": Literal["saved", "unsaved"],
         "main-model": str,
         "advisor-model": str,
-        # What the recommendation is decided on. The first four are answers, which an action may fill in.
+        # What the recommendation is decided on. The first five are answers, which an action may fill in.
         "task": str,
         "goal": str,
         "billing": str,
         "provider": str,
+        "route": str,
         "obstacle": Literal[Obstacle, "gateway"],
         "can-opt-in": YesNo,
         "allows-opusplan": YesNo,
         "allows-a-model": YesNo,
-        "pair-pays": Literal["yes", "no", "unknown"],
+        "strong-at-high-effort": YesNo,
+        "pair-cost": PairCost,
+        "never-consulted": YesNo,
         "first-pair": str,
         "names-pair": YesNo,
         # The result screen, and the user's choice
@@ -55,10 +62,12 @@ Facts = TypedDict(
         "cheaper-model": str,
         "asks-effort": YesNo,
         "likely-effort": str,
+        "sets-a-model": YesNo,
         "chosen-model": str,
         "usual-effort": str,
         # Plans and edits
         "plan-state": Literal["ready", "to-save", "blocked"],
+        "agent-name": str,
         "fresh-needs-opt-in": YesNo,
         "saved": Literal["yes", "unchanged"],
         "more-repairs": YesNo,

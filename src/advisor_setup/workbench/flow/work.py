@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from advisor_setup.rules.config.snapshot import Snapshot
     from advisor_setup.rules.diagnosis.findings import Finding, Repair
     from advisor_setup.rules.diagnosis.verdict import Diagnosis
+    from advisor_setup.rules.models.offers import AdvisedPair
     from advisor_setup.rules.plan import Plan, Setup
     from advisor_setup.rules.usage.tally import Tally
     from advisor_setup.workbench.flow.data import FlowData
@@ -49,6 +50,8 @@ class Work(NamedTuple):
     plan: "Plan | None" = None
     before: "Setup | None" = None
     """What the user ran on when the walkthrough began."""
+    weighed: "AdvisedPair | None" = None
+    """The pair that the fact `pair-cost` is about."""
     announced: "Setup | None" = None
     """The setup whose changes were last shown."""
     evidence: Sequence["Finding"] = ()
@@ -88,6 +91,8 @@ class Step(NamedTuple):
     facts: "Facts" = {}  # noqa: RUF012
     work: Work | None = None
     """The work as it now stands, if that has changed."""
+    is_outdated: bool = False
+    """What earlier steps found has changed meanwhile, so they should be taken again."""
 
 
 Action = Callable[[Context, Work], Step | Proposal[Step]]
