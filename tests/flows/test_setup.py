@@ -31,12 +31,17 @@ def test_each_task_has_its_recommendation(world, task, recommendation, command):
 
 
 @pytest.mark.parametrize(
-    ("job", "name", "model", "more_tools"), [("review", "reviewer", "opus", ["Bash"]), ("search", "scout", "haiku", [])]
+    ("job", "name", "model", "more_tools"),
+    [("review", "reviewer", "opus", ["Bash"]), ("search", "scout", "haiku", [])],
 )
 def test_a_side_job_gets_an_agent_that_cannot_edit(world, job, name, model, more_tools):
     argv = world.setup("--json", task="side-job", job=job).json["command"]["argv"]
     agent = json.loads(argv[2])[name]
-    assert (argv[1], agent["model"], agent["tools"]) == ("--agents", model, ["Read", "Grep", "Glob", *more_tools])
+    assert (argv[1], agent["model"], agent["tools"]) == (
+        "--agents",
+        model,
+        ["Read", "Grep", "Glob", *more_tools],
+    )
 
 
 def test_old_powershell_is_warned_of_agents_json(world):

@@ -7,7 +7,11 @@ from support.scripted import Script, converse
 from support.transcripts import append, reply
 from support.world import LOCAL, MANAGED, PAIR, USER
 
-TOKEN_ONLY = {"ANTHROPIC_BASE_URL": "http://127.0.0.1:9", "ANTHROPIC_API_KEY": "", "ANTHROPIC_AUTH_TOKEN": "t"}
+TOKEN_ONLY = {
+    "ANTHROPIC_BASE_URL": "http://127.0.0.1:9",
+    "ANTHROPIC_API_KEY": "",
+    "ANTHROPIC_AUTH_TOKEN": "t",
+}
 EXTENSION = "home/.vscode/extensions/anthropic.claude-code-2.1.358-linux-x64/resources/native-binary/claude"
 
 
@@ -15,7 +19,9 @@ def last_session_in(world, entrypoint):
     append(world, {**reply("a")[0], "entrypoint": entrypoint})
 
 
-@pytest.mark.parametrize("variables", [{}, {"ANTHROPIC_BASE_URL": "http://127.0.0.1:9"}, {"ANTHROPIC_API_KEY": ""}])
+@pytest.mark.parametrize(
+    "variables", [{}, {"ANTHROPIC_BASE_URL": "http://127.0.0.1:9"}, {"ANTHROPIC_API_KEY": ""}]
+)
 def test_on_asks_for_one_yes(world, variables):
     world.env |= variables
     assert converse(world, Script("yes"), "on").code == 0
@@ -76,7 +82,8 @@ def test_they_are_asked_apart_when_billing_is_unknown(world):
 
 
 @pytest.mark.parametrize(
-    ("flag", "goal", "preselected"), [(None, "advisor", "yes"), (None, "save", "no"), (False, "advisor", "no")]
+    ("flag", "goal", "preselected"),
+    [(None, "advisor", "yes"), (None, "save", "no"), (False, "advisor", "no")],
 )
 def test_the_opt_in_is_preselected_for_someone_who_came_for_an_advisor_that_is_not_retired(
     world, flag, goal, preselected
@@ -95,7 +102,9 @@ def test_the_note_on_continuing_is_for_someone_with_a_session(world):
     assert "claude -c" in world.setup().text
 
 
-@pytest.mark.parametrize(("entrypoint", "name"), [("claude-vscode", "VS Code"), ("claude-desktop", "Desktop")])
+@pytest.mark.parametrize(
+    ("entrypoint", "name"), [("claude-vscode", "VS Code"), ("claude-desktop", "Desktop")]
+)
 def test_an_editors_user_gets_steps_and_no_command(world, entrypoint, name):
     world.remove_client()
     last_session_in(world, entrypoint)

@@ -18,6 +18,7 @@ from advisor_setup.rules.shells import SHELLS
 PROGRAM = "advisor-setup"
 EVERYDAY_COMMANDS = (
     "setup",
+    "on",
     "troubleshoot",
     "doctor",
     "docs",
@@ -111,7 +112,7 @@ class _Commands(argparse._SubParsersAction):  # type: ignore[type-arg]
 
 def module_of(command: str) -> ModuleType:
     """The module that has a command's `add_arguments` and `run`."""
-    name = "flow_commands" if command in ("monitor", "off", "tune") else command
+    name = "flow_commands" if command in ("monitor", "on", "off", "tune") else command
     return import_module(f"advisor_setup.cli.{name}")
 
 

@@ -57,6 +57,7 @@ class Walk:
         self.data: FlowData = {}
         self.previous: Mapping[str, str] = {}
         """After Back, the answer to preselect."""
+        self._has_started_over = False
 
     def to_the_end(self) -> Exit:
         interactive = self.app.context.interactive
@@ -87,12 +88,20 @@ class Walk:
         del self.moves[kept:]
         del self.checkpoints[kept:]
 
+    def _start_over(self) -> None:
+        """Forgets the moves since the last thing that was written or spent, so that they are made again."""
+        self._has_started_over = True
+        self._show([Gap(), Line(t("flows.starting-over"), "note"), Gap()])
+        while self.moves and not self.moves[-1].final:
+            self.moves.pop()
+            self.work = self.checkpoints.pop().work
+
     def _visit(self, position: Position) -> Move | None:
         """None means Back."""
         node = position.node
         try:
             if isinstance(node, Ask):
-                return self._ask(position, node)
+                return self._presumed(position) or self._ask(position, node)
             if isinstance(node, Run):
                 return self._act(node)
         except Unusable as unusable:
@@ -117,6 +126,12 @@ class Walk:
     @property
     def _can_go_back(self) -> bool:
         return back(self.moves) is not None
+
+    def _presumed(self, position: Position) -> Move | None:
+        """The answer that a flow gives in the user's place, unless `--answer` gives one."""
+        key = position.name
+        answer = position.facts.get(f"presumed-{key}")
+        return Move({key: answer}) if answer and key not in self.given and not position.revisited else None
 
     def _ask(self, position: Position, node: Ask) -> Move | None:
         key = position.name
@@ -166,6 +181,9 @@ class Walk:
         entry = ACTIONS[node.run]
         outcome = entry.load()(self.app.context, self.work)
         if not isinstance(outcome, Proposal):
+            if outcome.is_outdated and not self._has_started_over:
+                self._start_over()
+                return None
             self._show(outcome.blocks)
             facts = self._absorb(outcome)
             if entry.asks:
