@@ -18,6 +18,6 @@ def test_a_session_whose_advisor_was_refused_with_a_400_is_not_attached(world):
 def test_trust_project_does_not_follow_a_pasted_cd_out_of_the_project(world, folder, is_trusted):
     world.write(f"{folder}/.claude/settings.json", {})
     line = f"cd '{(world.root / folder).as_posix()}' && claude"
-    files = Snapshots(world.machine._replace(trusts_project=True), static=True)
+    files = Snapshots(world.machine._replace(trusts_project=True))
     snapshot = files.take([line])
     assert (snapshot.cwd, snapshot.trusted) == (world.root / folder, is_trusted)
