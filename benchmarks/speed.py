@@ -47,7 +47,17 @@ WALK = {
     "How will": "",
 }
 WALKTHROUGH = ["setup", "--answer=task=hard-decisions", "--no-input"]
+PLANNING = 30
+"""The percentage of sessions that begin in plan mode."""
+APPROACHES = ("advisor", "opusplan", "subagent", "model")
 SPINNER = "⠋".encode()
+
+
+def write_agents(world: World, count: int) -> None:
+    for n in range(count):
+        model = ("opus", "haiku", "inherit")[n % 3]
+        header = f"---\nname: a{n}\ndescription: Does job {n}\ntools: Read, Grep\nmodel: {model}\n---\n"
+        world.write(f"home/.claude/agents/a{n}.md", header + "Work. " * 300)
 
 
 def furnish(world: World, scale: int, megabytes: int) -> None:
@@ -58,17 +68,14 @@ def furnish(world: World, scale: int, megabytes: int) -> None:
     entry = {"allowedTools": [f"Bash(script-{n} --flag value *)" * 6 for n in range(100)], "lastCost": 1.5}
     projects = {f"/home/dev/app{n}": entry for n in range(10 if scale == 1 else 1050)}
     world.write(STATE, {**world.read(STATE), "projects": projects})
-    for n in range(5 * scale):
-        world.write(
-            f"home/.claude/agents/a{n}.md", f"---\nname: a{n}\ndescription: d\n---\n" + "Work. " * 300
-        )
+    write_agents(world, 5 * scale)
     count = 20 * scale
     nodes = "".join(
         f'[nodes.n{n}]\ntype = "action"\nrun = "inspect"\nnext = "n{n + 1}"\n' for n in range(count)
     )
     world.write("team/mine.toml", f'start = "n0"\n{nodes}[nodes.n{count}]\ntype = "end"\nquiet = true\n')
     world.write("template/copier.yml", "task:\n  help: What is your task like?\n  choices: [short, long]\n")
-    totals = write_history(world.home / ".claude", megabytes * scale / 10, seed=time.time_ns())
+    totals = write_history(world.home / ".claude", megabytes * scale / 10, time.time_ns(), PLANNING)
     world.write("totals.json", totals)
     os.sync()
 
@@ -78,7 +85,7 @@ def seconds(world: World, *argv: object, stdin: bytes = b"") -> float:
     done = subprocess.run(
         list(map(str, argv)), env=world.env, cwd=world.cwd, input=stdin, capture_output=True
     )
-    assert done.returncode in (0, 1) and b"Traceback" not in done.stderr, done
+    assert done.returncode in (0, 1, 3) and b"Traceback" not in done.stderr, done
     return time.perf_counter() - start
 
 
@@ -183,6 +190,7 @@ def everyday(world: World, tools: Path, scale: int) -> Iterator[Race]:
     sessions = sorted(
         (world.home / ".claude/projects").glob("*/*.jsonl"), key=lambda path: path.stat().st_size
     )
+    session = sessions[len(sessions) // 2 if scale == 1 else -1]
     yield "first prompt", partial(first_prompt, world, product, "setup"), *copier
     yield "longest pause between prompts", partial(longest_pause, world, product), *python
     yield "pause before the result screen", partial(result_screen, world, product), *python
@@ -190,8 +198,9 @@ def everyday(world: World, tools: Path, scale: int) -> Iterator[Race]:
         "doctor": (["doctor"], doctor),
         "troubleshoot": (["troubleshoot", "--no-input"], doctor),
         "setup": (WALKTHROUGH, doctor),
+        "on": (["on", "--yes", "--no-input"], doctor),
         "docs": (["docs", QUERY if scale == 1 else PASTE * 10], python),
-        "verify": (["verify", "--session", sessions[len(sessions) // 2 if scale == 1 else -1]], python),
+        "verify": (["verify", "--session", session], python),
         "cost": (["cost"], ccusage),
         "cost forecast": (["cost", "forecast", "--since", "60d"], ccusage),
         "tune": (["tune", "--answer=wish=less", "--yes", "--no-input"], python),
@@ -199,6 +208,13 @@ def everyday(world: World, tools: Path, scale: int) -> Iterator[Race]:
         "gateway": (["gateway", "--yes"], python),
         "flows check": (["flows", "check", world.root / "team"], python),
     }
+    for approach in APPROACHES:
+        for name in "doctor", "troubleshoot", "verify":
+            words, peer = commands[name]
+            commands[f"{name} --for {approach}"] = [*words, "--for", approach], peer
+    yield "ask, the first question", partial(run, product, "ask", "setup"), *doctor
+    answers = ["--answer=task=plan-first", "--answer=use=opusplan", "--answer=scope=user"]
+    yield "ask, the last step", partial(run, product, "ask", "setup", *answers), *doctor
     for name, (words, peer) in commands.items():
         yield name, partial(run, product, *words), *peer
         yield f"{name} --json", partial(run, product, *words, "--json"), *peer
@@ -227,6 +243,11 @@ def adverse(world: World, tools: Path, scale: int) -> Iterator[Race]:
         )
         doctor = "claude doctor", partial(seconds, other, world.root / "bin/claude", "doctor")
         yield f"doctor, {name}", partial(seconds, other, product, "doctor"), *doctor
+    other = beside(world, "agents")
+    write_agents(other, 20 * scale)
+    doctor = "claude doctor", partial(seconds, other, world.root / "bin/claude", "doctor")
+    for words in ["doctor"], ["doctor", "--for", "subagent"], ["doctor", "--for", "subagent", "--json"]:
+        yield f"{' '.join(words)}, 20 or 200 agents", partial(seconds, other, product, *words), *doctor
     other = beside(world, "job")
     log = other.root / "job.log"
     write_log(log, 20 * scale)
