@@ -1,0 +1,1 @@
+"""Did a session run as its approach says that it should?"""
