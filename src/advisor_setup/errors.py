@@ -73,11 +73,15 @@ class Error(Enum):
     NO_SUCH_SESSION = "verify.no-such-session", Exit.NO
     AMBIGUOUS_SESSION = "verify.ambiguous-session", Exit.USAGE
     EMPTY_LOG = "verify.empty-log", Exit.USAGE
+    LINE_TOO_LONG = "verify.line-too-long", Exit.USAGE
     ODD_LOG = "verify.odd-log", Exit.UNKNOWN
     NEEDS = "verify.needs", Exit.USAGE
     NOT_WITH = "verify.not-with", Exit.USAGE
     NO_CLIENT = "verify.run.no-client", Exit.NO
     NO_ADVISOR = "verify.run.no-advisor", Exit.USAGE
+    NO_AGENT = "verify.run.no-agent", Exit.USAGE
+    UNTRUSTED_AGENT = "verify.run.untrusted-agent", Exit.USAGE
+    NO_OPUSPLAN = "verify.run.no-opusplan", Exit.USAGE
     BAD_MODEL = "verify.run.bad-model", Exit.USAGE
     NO_TRANSCRIPT = "verify.run.no-transcript", Exit.UNKNOWN
     ROUTE_UNSEEN = "verify.run.route-unseen", Exit.UNKNOWN

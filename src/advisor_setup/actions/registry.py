@@ -93,8 +93,8 @@ ACTIONS = {
     "list-team-pairs": Entry("rollout.list_pairs", gives=["first-pair"]),
     "assess-fresh": Entry("rollout.assess_fresh", gives=["fresh-needs-opt-in"]),
     "print-snippets": Entry("rollout.print_snippets", needs=["scope"]),
-    # Testing the advisor
-    "show-prompt": Entry("setup.handover.show_prompt", gives=["prompt", "clipboard"]),
+    # Testing an approach
+    "show-prompt": Entry("setup.handover.show_prompt", gives=["prompt", "subject", "clipboard"]),
     "launch-with-prompt": Entry(
         "setup.handover.launch_with_prompt",
         needs=["prompt"],

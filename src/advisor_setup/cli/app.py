@@ -144,5 +144,7 @@ class App:
             return "given"
         if not self.interactive:
             return "missing"
+        if proposal.agreed:
+            return "given"
         answers: dict[str, Consent] = {"yes": "given", "no": "declined"}
         return answers.get(self.prompter.consent(proposal.question, back=back))

@@ -39,6 +39,8 @@ class Proposal(NamedTuple, Generic[Done]):
     perform: Callable[[], Done]
     in_person: bool = False
     """`--yes` does not count: only an answer typed at the prompt does."""
+    agreed: bool = False
+    """The user has just chosen it at a prompt that said what it does, so that was the yes."""
 
 
 class ErrorDetail(TypedDict):

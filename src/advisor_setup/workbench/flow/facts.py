@@ -9,6 +9,7 @@ from advisor_setup.rules.diagnosis.verdict import Attached
 from advisor_setup.rules.gateway.probe import RouteVerdict
 from advisor_setup.rules.usage.forecast import PairCost
 from advisor_setup.rules.usage.verdict import PatternName, Verdict
+from advisor_setup.rules.verify.verdicts import ModelVerdict
 from advisor_setup.workbench.results import Consent
 
 YesNo = Literal["yes", "no"]
@@ -79,10 +80,10 @@ Facts = TypedDict(
         "can-switch": YesNo,
         "present-model": str,
         "other-model": str,
-        # Testing the advisor
+        # Testing an approach
         "prompt": str,
         "launched": YesNo,
-        "verdict": Verdict,
+        "verdict": Literal[Verdict, ModelVerdict],
         "error-code": str,
         # Testing a gateway. With `login`, only Claude Code itself can.
         "gateway-seen": Literal["refused", "carried", "none"],
