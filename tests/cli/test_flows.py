@@ -178,7 +178,7 @@ def test_the_documented_team_example(world, standin):
     assert world.run("flows", "check", example).code == 0
     run = world.setup("--flows", example, "--yes", probe="yes")
     assert "to the platform team, and quote `rejects-header`" in run.text
-    assert "claude --model opusplan" in run.text
+    assert "Recommended: Opus 5.6 alone" in run.text
     found = world.run("docs", "--json", "--flows", example, "whom to ask about the VPN gateway").json[
         "results"
     ]

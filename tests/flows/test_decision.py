@@ -1,5 +1,7 @@
 """flows/recommend.toml is the only place that decides, also once a team has changed it."""
 
+from pathlib import Path
+
 import pytest
 
 from advisor_setup.actions.setup.reasons import texts_for
@@ -79,6 +81,13 @@ def test_a_table_in_the_walkthrough_is_never_ignored(world):
         assert run.code
         assert "flows show recommend" in run.text
         assert "one-model" not in run.text
+
+
+@pytest.mark.parametrize("scope", SCOPES)
+def test_the_manuals_example_rules_opusplan_out(world, scope):
+    folder = Path(__file__).parents[2] / "docs/team-example"
+    result = world.setup("--json", "--flows", folder, task="plan-first", scope=scope).json
+    assert (result["recommendation"], "200,000 tokens" in result["reason"]) == ("model", True)
 
 
 def test_a_retired_account_behind_a_failing_gateway_is_not_offered_the_opt_in(world):

@@ -81,3 +81,11 @@ def test_the_command_starts_the_model_that_the_screen_names(world):
     world.setup("--yes", scope="user")
     result = world.setup("--json", "--yes", task="short", old_advisor="off").json
     assert (result["reason"].split()[0], result["command"]["text"]) == ("Sonnet", "claude --model sonnet")
+
+
+def test_switching_after_the_cost_goes_to_the_users_own_advisor(world):
+    world.write(USER, {"model": "sonnet", "advisorModel": "fable"})
+    history(world, sessions=2, replies=5, consultations=1)
+    answers = "decision=switch", "old-advisor=off", "effort=keep"
+    world.run("flows", "run", "keep-advisor", "--yes", *(f"--answer={answer}" for answer in answers))
+    assert world.read(USER) == {"model": "fable"}

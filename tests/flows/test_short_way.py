@@ -1,4 +1,4 @@
-"""`advisor-setup on`, how few questions the walkthrough asks, and the way for people who work in an editor."""
+"""`advisor-setup on`, the short walkthrough, and the way for people who work in an editor."""
 
 import pytest
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from advisor_setup.actions.setup import comparison, reasons
-from advisor_setup.actions.setup.choices import MODEL_ANSWERS, answer, refuse_unasked
+from advisor_setup.actions.setup.given import MODEL_ANSWERS, about_pair, refuse_unasked
 from advisor_setup.blocks import Block, Choice, Copyable, Gap, Line
 from advisor_setup.errors import Error, Problem
 from advisor_setup.knowledge.findings import wording_of
@@ -38,9 +38,9 @@ def assess_team(context: Context, work: Work) -> Step:
     offers = Offers(_their_machine(context, work))
     provider = offers.snapshot.provider
     facts: Facts = {
-        "task": answer(work, "task") or "hard-decisions",
-        "goal": answer(work, "goal") or "advisor",
-        "billing": "cloud" if provider else answer(work, "billing") or "unknown",
+        "task": work.facts.get("task", "hard-decisions"),
+        "goal": work.facts.get("goal", "advisor"),
+        "billing": "cloud" if provider else work.facts.get("billing", "unknown"),
         "provider": provider.id if provider else "unknown",
         "obstacle": "provider" if provider and not provider.advisor_since else "none",
         "can-opt-in": "yes",
@@ -84,7 +84,7 @@ def list_pairs(context: Context, work: Work) -> Step:
     menu = [_pair_choice(name, pair) for name, pair in _pairs(_their_machine(context, work)).items()]
     menu.append(Choice("other", t("rollout.other-pair")))
     first = work.facts.get("pair", "")
-    if any(answer(work, key) for key in MODEL_ANSWERS):
+    if any(about_pair(work, key) for key in MODEL_ANSWERS):
         first = "other"
     elif first not in [choice.id for choice in menu]:
         first = menu[0].id
@@ -134,11 +134,11 @@ def _their_machine(context: Context, work: Work, settings: snippets.Settings | N
 def _provider(context: Context, work: Work) -> Provider | None:
     """A provider is a company's choice, so this machine's counts unless the answers say otherwise."""
     ours = context.files.take()
-    billing = answer(work, "billing")
+    billing = work.facts.get("billing")
     if billing in ("subscription", "api"):
         return None
     providers = ours.catalog.providers
-    known = providers.get(answer(work, "provider") or "") or ours.provider
+    known = providers.get(work.facts.get("provider", "")) or ours.provider
     if billing == "cloud":
         return known or providers["bedrock"]
     return known
@@ -183,10 +183,10 @@ def _chosen_settings(context: Context, work: Work) -> dict[str, Any]:
     if selection.advisor and (blockers := diagnose(_their_machine(context, work, settings)).blockers):
         raise Problem(Error.UNUSABLE_PAIR, cause=wording_of(blockers[0], context.machine.shell).message)
 
-    effort = answer(work, "effort") or ("high" if work.facts.get("goal") == "quality" else "keep")
+    effort = work.facts.get("effort") or ("high" if work.facts.get("goal") == "quality" else "keep")
     if effort != "keep":
         settings["effortLevel"] = effort
-    if selection.advisor and answer(work, "opt-in") == "yes":
+    if selection.advisor and work.facts.get("opt-in") == "yes":
         settings["env"] = {var.OPT_IN: "1"}
     return settings
 

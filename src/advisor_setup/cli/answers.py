@@ -8,6 +8,13 @@ from advisor_setup.engine.stepping import Position
 from advisor_setup.errors import Error, Problem
 from advisor_setup.rules.redaction import hide_arguments
 
+_STANDING = ("task", "goal", "billing", "provider", "route", "opt-in", "cheaper", "effort")
+
+
+def standing_answers(given: Mapping[str, str]) -> dict[str, str]:
+    """The answers that are facts from the start, because they hold even on a path that skips them."""
+    return {key: given[key].strip().lower() for key in _STANDING if key in given}
+
 
 def parse_answers(pairs: Sequence[str], flows: Mapping[str, Flow]) -> dict[str, str]:
     """From `KEY=VALUE` pairs. They are checked before the first step, so that a slip changes nothing."""

@@ -8,7 +8,7 @@ from advisor_setup.actions.flows.check import runnable_flows
 from advisor_setup.actions.flows.view import choices_of, node_text, text_blocks
 from advisor_setup.actions.registry import ACTIONS, loading_ahead
 from advisor_setup.blocks import Block, Choice, Gap, Line
-from advisor_setup.cli.answers import choice_leading_to, choice_meant, parse_answers
+from advisor_setup.cli.answers import choice_leading_to, choice_meant, parse_answers, standing_answers
 from advisor_setup.cli.app import App
 from advisor_setup.engine.schema import Ask, End, Run
 from advisor_setup.engine.stepping import Move, Position, back, replay, step_number
@@ -32,6 +32,10 @@ def for_a_person(position: Position, node: Ask, choices: Sequence[Choice]) -> Se
     if position.facts.get(node.detected or "", "unknown") == "unknown":
         return choices
     return [choice for choice in choices if choice.id != "unknown"]
+
+
+class _Outdated(Exception):
+    """An action has seen that what the earlier ones found no longer holds."""
 
 
 class _Checkpoint(NamedTuple):
@@ -61,14 +65,19 @@ class Walk:
 
     def to_the_end(self) -> Exit:
         interactive = self.app.context.interactive
+        at_start = {"interactive": yes_no(interactive), **standing_answers(self.given)}
         while True:
-            position = replay(self.flows, self.entry, {"interactive": yes_no(interactive)}, self.moves)
+            position = replay(self.flows, self.entry, at_start, self.moves)
             if position.revisited and not interactive:
                 self._show([Gap(), Line(t("flows.needs-a-person"), "warn")])
                 return self._finish("stopped", Exit.NO)
             self.work = self.work._replace(facts=position.facts)
             checkpoint = _Checkpoint(self.work, self.app.screen.err.rows if self.app.interactive else 0)
-            move = self._visit(position)
+            try:
+                move = self._visit(position)
+            except _Outdated:
+                self._start_over()
+                continue
             if isinstance(position.node, End) and position.finished:
                 return self._finish(position.name, Exit(position.node.exit))
             if move:
@@ -182,8 +191,7 @@ class Walk:
         outcome = entry.load()(self.app.context, self.work)
         if not isinstance(outcome, Proposal):
             if outcome.is_outdated and not self._has_started_over:
-                self._start_over()
-                return None
+                raise _Outdated
             self._show(outcome.blocks)
             facts = self._absorb(outcome)
             if entry.asks:

@@ -30,7 +30,7 @@ _MENU_IDS = {
     "wishes": "[a-z-]+",
     "remedies": "fix|alternative|opt-in|stop",
 }
-_COMMAND_FLOWS = ("home", "setup", "troubleshoot", "monitor", "tune", "off")
+_COMMAND_FLOWS = ("home", "setup", "on", "troubleshoot", "monitor", "tune", "off")
 _HARMLESS_IN_OURS = ("unreachable", "unknown-fact", "unknown-value")
 _ALSO_ASKED = ("task", "goal", "billing", "provider", "route")
 """An action may fill these in, but their values are the choices of their questions."""

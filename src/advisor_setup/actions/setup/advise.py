@@ -2,14 +2,8 @@
 
 from typing import Literal, get_args
 
-from advisor_setup.actions.setup import view
-from advisor_setup.actions.setup.choices import (
-    answer,
-    chosen_pair,
-    first_pair_id,
-    names_models,
-    present_setup,
-)
+from advisor_setup.actions.setup import given, view
+from advisor_setup.actions.setup.choices import chosen_pair, first_pair_id, present_setup, would_step_down
 from advisor_setup.actions.setup.figures import Figures
 from advisor_setup.blocks import Block, Line
 from advisor_setup.knowledge.flows import team_pair
@@ -28,7 +22,7 @@ from advisor_setup.workbench.flow.work import Step, Work, yes_no
 
 def assess(context: Context, work: Work) -> Step:
     """Finds what keeps the advisor off here, what else is allowed, and whether the advisor saves money."""
-    wants_advisor = work.facts.get("task") == "hard-decisions" or answer(work, "use") == "advisor"
+    wants_advisor = work.facts.get("task") == "hard-decisions" or work.facts.get("wanted") == "advisor"
     if wants_advisor and context.interactive and work.facts.get("brief") != "yes":
         # Claude Code renews its feature flags while the user answers. Otherwise the plan looks for a change.
         context.examiner.await_refresh()
@@ -38,7 +32,7 @@ def assess(context: Context, work: Work) -> Step:
     obstacle, evidence = _obstacle(offers, work, has_pair=bool(pairs))
 
     blocks: list[Block] = []
-    if wants_advisor and pairs and "team" not in pairs and (team := team_pair()):
+    if pairs and "team" not in pairs and (team := team_pair()):
         main, advisor = team
         blocks.append(Line(t("setup.team-pair-fails", main=main, advisor=advisor), "warn"))
 
@@ -55,8 +49,8 @@ def assess(context: Context, work: Work) -> Step:
             "strong-at-high-effort": yes_no(_is_strong_at_high_effort(snapshot, before)),
             "pair-cost": figures.pair_cost,
             "never-consulted": yes_no(figures.never_consulted and _is_same_pair_again(offers, work)),
-            "first-pair": "other" if names_models(work) else first_pair_id(offers, work),
-            "names-pair": yes_no(names_models(work) or "pair" in work.ahead),
+            "first-pair": "other" if given.names_models(work) else first_pair_id(offers, work),
+            "names-pair": yes_no(given.names_models(work) or given.is_given(work, "pair")),
         },
         work=work.offering("pairs", view.pair_choices(pairs, exact=not offers.renamed)),
     )
@@ -86,11 +80,12 @@ def _is_strong_at_high_effort(snapshot: Snapshot, setup: Setup) -> bool:
 
 
 def _weighed_pair(context: Context, offers: Offers, work: Work) -> tuple[AdvisedPair, Figures]:
-    """The user's own pair if that has not paid, or else the one that we would offer them."""
-    needed = work.facts.get("goal") == "save"
+    """The user's own pair if it has not paid or they are leaving it, or else the one that we would offer."""
+    needed = would_step_down(work)
+    is_leaving = work.facts.get("wanted") == "model"
     if own := offers.own_pair():
         figures = Figures.of(context, work, offers.snapshot, own, needed=needed)
-        if needed and figures.pair_cost in ("more", "far-more"):
+        if is_leaving or (needed and figures.pair_cost in ("more", "far-more")):
             return own, figures
     offered = chosen_pair(offers, work)
     return offered, Figures.of(context, work, offers.snapshot, offered, needed=needed)

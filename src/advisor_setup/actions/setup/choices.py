@@ -1,7 +1,6 @@
 """What an approach means on this machine, given the answers so far: its models and its effort."""
 
-from advisor_setup.actions.setup import subagent
-from advisor_setup.errors import Error, Problem
+from advisor_setup.actions.setup import given, subagent
 from advisor_setup.knowledge.flows import team_pair
 from advisor_setup.rules.approach import Approach, describe
 from advisor_setup.rules.config import variables as var
@@ -14,25 +13,9 @@ from advisor_setup.rules.plan import Candidates, Selection, Setup, is_opusplan
 from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.flow.work import Work, required
 
-MODEL_ANSWERS = ("main-model", "advisor-model")
-
-
-def answer(work: Work, key: str) -> str | None:
-    """The answer to a question, also if it was given on the command line and the question is still ahead."""
-    if key in work.facts:
-        return work.facts[key]
-    return work.ahead[key].strip().lower() if key in work.ahead else None
-
-
-def refuse_unasked(work: Work, *keys: str) -> None:
-    """An answer that names what to save is used or refused, and never replaced by something else."""
-    for key in keys:
-        if key in work.ahead and key not in work.facts:
-            raise Problem(Error.UNUSED_ANSWER, key=key)
-
 
 def is_subscriber(snapshot: Snapshot, work: Work) -> bool:
-    billing = answer(work, "billing")
+    billing = work.facts.get("billing")
     if billing in (None, "unknown"):
         billing = snapshot.billing
     return billing == "subscription"
@@ -62,7 +45,7 @@ def first_pair_id(offers: Offers, work: Work) -> str:
         return "other"
     first_id = next(iter(pairs))
     own = offers.own_pair()
-    if own and first_id != "team" and answer(work, "goal") == "save":
+    if own and first_id != "team" and work.facts.get("goal") == "save":
         is_cheaper = costs_less(own.main, pairs[first_id].main)
         for pair_id, pair in pairs.items():
             if is_cheaper and pair.main.is_same(own.main) and pair.advisor.is_same(own.advisor):
@@ -77,18 +60,13 @@ def chosen_pair(offers: Offers, work: Work) -> AdvisedPair:
     pairs = offers.usual_pairs(team_pair())
     if not pairs:
         return offers.default_pair()
-    pair_id = answer(work, "pair")
+    pair_id = given.about_pair(work, "pair")
     if pair_id in pairs:
         return pairs[pair_id]
     main, advisor = pairs[first_pair_id(offers, work)]
     if pair_id == "pinned":
         return AdvisedPair(main._replace(typed=main.exact), advisor._replace(typed=advisor.exact))
     return AdvisedPair(main, advisor)
-
-
-def names_models(work: Work) -> bool:
-    """Whether the command line names a main model or an advisor."""
-    return any(key in work.ahead for key in MODEL_ANSWERS)
 
 
 def selection_for(context: Context, offers: Offers, work: Work, approach: Approach) -> Selection:
@@ -107,6 +85,11 @@ def selection_for(context: Context, offers: Offers, work: Work, approach: Approa
     return candidates.select(snapshot, approach)
 
 
+def would_step_down(work: Work) -> bool:
+    """Whether the user would give up some strength to spend less. No other task asks for a goal."""
+    return work.facts.get("goal") == "save" and work.facts.get("task") == "hard-decisions"
+
+
 def chosen_effort(work: Work) -> str | None:
     """The level to set, or None to leave it as it is."""
     effort = work.facts.get("effort")
@@ -120,7 +103,7 @@ def suggested_effort(
     if approach == "model" and "strong-effort" in work.facts:
         return work.choice("strong-effort", SAVABLE_LEVELS)
     offers_more = approach == "model" and work.facts.get("task") == "all-hard" and context.interactive
-    if describe(approach).has_subagent or not (answer(work, "goal") == "quality" or offers_more):
+    if describe(approach).has_subagent or not (work.facts.get("goal") == "quality" or offers_more):
         return "keep"
     wanted = SAVABLE_LEVELS[-1] if is_lower("high", before.effort) else "high"
     is_reached = usual == wanted or is_lower(wanted, usual)
@@ -128,9 +111,9 @@ def suggested_effort(
 
 
 def _named_pair(snapshot: Snapshot, work: Work) -> AdvisedPair | None:
-    main_name, advisor_name = (answer(work, key) for key in MODEL_ANSWERS)
-    pair_id = answer(work, "pair")
-    is_chosen = pair_id == "other" or (pair_id is None and names_models(work))
+    main_name, advisor_name = (given.about_pair(work, key) for key in given.MODEL_ANSWERS)
+    pair_id = given.about_pair(work, "pair")
+    is_chosen = pair_id == "other" or (pair_id is None and given.names_models(work))
     if not (is_chosen and main_name and advisor_name):
         return None
     named = AdvisedPair(resolve(snapshot, main_name), resolve(snapshot, advisor_name))
@@ -145,7 +128,7 @@ def _strong_model(offers: Offers, work: Work, present: Resolved) -> Resolved | N
             return fit_to_repeat(present)
         case "advisor":
             return fit_to_repeat(required(work.weighed, "pair-cost").advisor)
-    return offers.strongest() if work.facts.get("goal") == "save" else offers.at_least(present)
+    return offers.strongest() if would_step_down(work) else offers.at_least(present)
 
 
 def _everyday_model(context: Context, offers: Offers, work: Work, present: Resolved) -> Resolved | None:
@@ -168,6 +151,6 @@ def _unless_started_anyway(offers: Offers, model: Resolved) -> Resolved | None:
 
 def _wants_cheaper(context: Context, work: Work) -> bool:
     """A script that only says `task=short` keeps its model. Anyone else has chosen the cheaper one."""
-    if cheaper := answer(work, "cheaper"):
+    if cheaper := work.facts.get("cheaper"):
         return cheaper == "yes"
     return context.interactive or work.facts.get("task") != "short"

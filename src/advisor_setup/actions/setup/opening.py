@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from advisor_setup.actions.setup import given
 from advisor_setup.actions.setup.workplace import that_matter
 from advisor_setup.blocks import Block, Gap, Line, Title
 from advisor_setup.knowledge.text import t
@@ -9,7 +10,6 @@ from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.diagnosis.findings import Finding
 from advisor_setup.rules.diagnosis.verdict import Diagnosis, diagnose
 from advisor_setup.rules.plan import is_opusplan
-from advisor_setup.rules.snippets import VENUES
 from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.diagnosis.view import finding_blocks
 from advisor_setup.workbench.flow.work import Step, Work, yes_no
@@ -24,7 +24,7 @@ _HANDED_OVER = ("errand", "unsaved-errand", "wanted", "brief")
 
 def inspect(context: Context, work: Work) -> Step:
     """Says what this program is and what it found, and detects the answers that it can."""
-    if work.ahead.get("scope") in ("elsewhere", *VENUES):
+    if given.is_for_other_machines(work):
         # What is made for other machines must not depend on this one.
         return Step(facts={"for-team": "yes", "detected-route": "direct"})
     examiner = context.examiner
@@ -51,7 +51,7 @@ def inspect(context: Context, work: Work) -> Step:
 def detect(context: Context, work: Work) -> Step:
     """Answers the questions on billing and the connection, if one yes can then confirm them all."""
     found = _detected(context.examiner.from_files())
-    is_answered = any(key in work.ahead for key in _CONNECTION_ANSWERS)
+    is_answered = any(key in work.facts for key in _CONNECTION_ANSWERS)
     if is_answered or "detected-billing" not in found:
         return Step(facts={"connection-known": "no"})
 

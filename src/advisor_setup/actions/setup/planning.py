@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from advisor_setup.actions.setup import choices, comparison, view
+from advisor_setup.actions.setup import choices, comparison, given, view
 from advisor_setup.actions.setup.figures import Figures
 from advisor_setup.actions.setup.trial import try_plan
 from advisor_setup.actions.setup.workplace import that_matter
@@ -25,7 +25,7 @@ def plan(context: Context, work: Work) -> Step:
     """Shows what the user must know of the plan, and says whether it is ready, to be saved, or blocked."""
     snapshot = context.examiner.from_client()
     approach = work.choice("approach", APPROACHES)
-    choices.refuse_unasked(work, *choices.MODEL_ANSWERS)
+    given.refuse_unasked(work, *given.MODEL_ANSWERS)
     before = work.before or choices.present_setup(context, snapshot)
     assessed = work
     work = work._replace(snapshot=snapshot, before=before)

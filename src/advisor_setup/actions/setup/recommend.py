@@ -2,17 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from advisor_setup.actions.setup import choices, comparison, reasons
-from advisor_setup.actions.setup.choices import MODEL_ANSWERS, answer
+from advisor_setup.actions.setup import choices, comparison, given, reasons
 from advisor_setup.actions.setup.comparison import Option
 from advisor_setup.actions.setup.figures import Figures
 from advisor_setup.blocks import Block, Choice, Gap
-from advisor_setup.errors import Error, Problem
 from advisor_setup.knowledge.text import t
 from advisor_setup.rules.approach import APPROACHES, Approach, describe
 from advisor_setup.rules.config import variables as var
 from advisor_setup.rules.config.snapshot import Snapshot
-from advisor_setup.rules.config.sources import EDITABLE_SCOPES
 from advisor_setup.rules.diagnosis.verdict import diagnose
 from advisor_setup.rules.models.effort import SAVABLE_LEVELS, is_lower
 from advisor_setup.rules.models.offers import Offers
@@ -81,7 +78,7 @@ def take_choice(context: Context, work: Work) -> Step:
             {"chosen": approach, "findings": findings_data(context, work.evidence)},
             {"choice-state": "ruled-out"},
         )
-    _refuse_unused_answers(work, approach)
+    given.refuse_unused(work, approach)
     facts: Facts = {"choice-state": "possible", "approach": approach}
     return Step(data={"chosen": approach}, facts=facts | _facts_of(snapshot, before, approach))
 
@@ -97,11 +94,11 @@ def weigh_effort(context: Context, work: Work) -> Step:
     suggested = choices.suggested_effort(context, work, approach, before, usual)
 
     is_fixed = snapshot.variable(var.EFFORT) is not None
-    wants_strength = approach == "model" and work.facts.get("goal") != "save"
+    wants_strength = approach == "model" and not choices.would_step_down(work)
     matters = suggested != "keep" or wants_strength or is_lower(usual, before.effort)
     return Step(
         facts={
-            "asks-effort": yes_no("effort" in work.ahead or (matters and not is_fixed)),
+            "asks-effort": yes_no(given.is_given(work, "effort") or (matters and not is_fixed)),
             "likely-effort": suggested,
             "sets-a-model": yes_no(selected),
             "chosen-model": main.name,
@@ -119,7 +116,7 @@ def _option(
     setup = Setup(models.main or before.main, before.effort, models.advisor)
     ruled_out = reasons.ruled_out(work, approach)
     obstacle = work.fact("obstacle")
-    lacks_flag = models.advisor and obstacle in _FLAG_OBSTACLES and answer(work, "opt-in") != "yes"
+    lacks_flag = models.advisor and obstacle in _FLAG_OBSTACLES and work.facts.get("opt-in") != "yes"
     # A history does not show how much a subagent would be used.
     has_cost = not ruled_out and not describe(approach).has_subagent
     cost = screen.figures.cost_of(setup) if has_cost else None
@@ -130,9 +127,10 @@ def _with_effort(context: Context, work: Work, option: Option) -> Option:
     """The option, at the effort that Enter or the command line would give it."""
     snapshot, before = required(work.snapshot, "obstacle"), required(work.before, "obstacle")
     usual = choices.usual_effort(context, snapshot, option.setup.main)
-    wanted = work.ahead.get("effort") or choices.suggested_effort(
-        context, work, option.approach, before, usual
-    )
+    if given.is_given(work, "effort"):
+        wanted = work.fact("effort")
+    else:
+        wanted = choices.suggested_effort(context, work, option.approach, before, usual)
     # The variable wins over anything that we could set.
     applies = wanted in SAVABLE_LEVELS and not snapshot.variable(var.EFFORT)
     return option._replace(setup=option.setup._replace(effort=wanted if applies else usual))
@@ -151,7 +149,7 @@ def _can_choose_models(work: Work, options: list[Option]) -> bool:
 
 def _stated_goal(context: Context, work: Work) -> str | None:
     """A goal that a script left out is a default, and not something that the user said."""
-    return work.facts.get("goal") if context.interactive or "goal" in work.ahead else None
+    return work.facts.get("goal") if context.interactive or given.is_given(work, "goal") else None
 
 
 def _facts_of(snapshot: Snapshot, before: Setup, approach: Approach) -> "Facts":
@@ -165,15 +163,3 @@ def _facts_of(snapshot: Snapshot, before: Setup, approach: Approach) -> "Facts":
         "usual-model": before.main.name,
         "cheaper-model": cheaper.name if cheaper else "",
     }
-
-
-def _refuse_unused_answers(work: Work, approach: Approach) -> None:
-    """Before anything is written, so that a script never saves something else than it named."""
-    description = describe(approach)
-    if description.has_advisor:
-        return
-    choices.refuse_unasked(work, *MODEL_ANSWERS)
-    if approach != "none" and work.ahead.get("scope") in EDITABLE_SCOPES:
-        choices.refuse_unasked(work, "pair")
-    if description.has_subagent and work.ahead.get("effort") in SAVABLE_LEVELS:
-        raise Problem(Error.UNUSED_ANSWER, key="effort")

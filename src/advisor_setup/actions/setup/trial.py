@@ -86,7 +86,7 @@ def _try_effort(context: Context, snapshot: Snapshot, trial: Trial, wanted: str)
 def _opt_in(snapshot: Snapshot, work: Work) -> Change | None:
     """The edit that turns the advisor on without the feature flag, if it is both wanted and needed."""
     is_needed = gate.needs_opt_in(snapshot) and not gate.is_opted_in(snapshot)
-    return gate.opt_in(snapshot) if is_needed and choices.answer(work, "opt-in") == "yes" else None
+    return gate.opt_in(snapshot) if is_needed and work.facts.get("opt-in") == "yes" else None
 
 
 def _overridden_models(diagnosis: Diagnosis, selection: Selection) -> Iterator[Finding]:
