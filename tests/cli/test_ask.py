@@ -1,6 +1,7 @@
 """`ask` asks what a person is asked, does nothing, and hands over a command that does what it showed."""
 
 import json
+import os
 import random
 from unittest import mock
 
@@ -9,6 +10,7 @@ import pytest
 from advisor_setup.actions.registry import ACTIONS, Entry
 from advisor_setup.knowledge.flows import FlowFiles
 from support.scripted import converse
+from support.transcripts import NOON, append, reply
 from support.world import PAIR, USER
 
 PRIVATE = {**PAIR, "env": {"DISABLE_TELEMETRY": "1"}}
@@ -74,7 +76,7 @@ class Person:
 
 
 @pytest.mark.parametrize("settings", [{}, PAIR, PRIVATE], ids=["new", "pair", "private"])
-@pytest.mark.parametrize("flow", ["setup", "troubleshoot", "off", "monitor", "tune"])
+@pytest.mark.parametrize("flow", ["setup", "on", "troubleshoot", "off", "monitor", "tune"])
 def test_random_walks_ask_what_a_person_is_asked_and_change_nothing(world, flow, settings):
     world.write(USER, settings)
     before = files(world)
@@ -126,8 +128,29 @@ def test_apply_does_nothing_once_the_preview_no_longer_holds(world):
     apply = walk(world, "setup", choose=preferring(TO_SAVE))["apply"]
     world.write(USER, {"model": "haiku"})
     run = world.run(*apply[1:])
-    assert run.code == 1 and "not what was previewed" in run.text
+    assert run.code == 1 and run.json["screen"].startswith("! Nothing was done")
     assert world.read(USER) == {"model": "haiku"}
+    assert "haiku" in run.json["screen"] and world.run(*run.json["apply"][1:]).code == 0
+    assert PAIR.items() <= world.read(USER).items()
+
+
+@pytest.mark.posix
+def test_the_offer_to_ask_the_shell_counts_as_declined(world):
+    nodes = """
+        nodes.start = { type = "action", run = "diagnose", next = "shell" }
+        nodes.shell = { type = "action", run = "ask-shell", next = "asked" }
+        nodes.asked = { type = "branch", cases = [{ when = { consent = "given" }, go = "y" }], default = "n" }
+        nodes.n = { type = "end", quiet = true }
+        nodes.y = { type = "end", quiet = true }
+    """
+    team_flow(world, "curious", nodes, "")
+    world.env["SHELL"] = "/bin/bash"
+    world.write("home/.bashrc", f": > {world.root}/ran\n")
+    os.utime(world.write(USER, PAIR), (NOON, NOON))
+    append(world, *reply("a"))
+    result = ask(world, "curious")
+    assert (result["ending"], result["apply"]) == ("n", None)
+    assert not (world.root / "ran").exists()
 
 
 def test_the_previews_id_alone_is_no_yes(world):
@@ -143,7 +166,7 @@ def test_one_yes_covers_one_preview(world):
     second = world.run(*first["apply"][1:]).json
     monitor = world.home / ".claude/skills/advisor-monitor"
     assert "advisorModel" not in world.read(USER) and monitor.exists()
-    assert world.run(*second["apply"][1:]).json["ending"] and not monitor.exists()
+    assert world.run(*second["apply"][1:]).code == 0 and not monitor.exists()
 
 
 def test_a_preview_can_be_declined_but_not_agreed_to(world):

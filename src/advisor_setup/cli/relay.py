@@ -32,6 +32,8 @@ from advisor_setup.workbench.results import Proposal
 
 # The answers that only a relay takes: to a question that comes again, as in `scope.2`, and to a preview.
 _OWN_KEY = re.compile(r"[a-z0-9-]+\.\d+|preview-[0-9a-f]{12}")
+# The offer to ask the user's shell. Its answer is kept nowhere, so every later run would have to ask again.
+_RUNS_PROFILES = "ask-shell"
 _CREDENTIAL = re.compile(
     r"""
     ( (?:key|token|secret|password|headers|authorization)["']? \s*[=:]\s* (?:bearer\s+)? | bearer\s+ )
@@ -81,7 +83,7 @@ def relay_flow(app: App, entry: str, text: str, *, agreed: str | None = None) ->
         relay = _Relay(app, entry, text, agreed)
         relay.walk(ahead=unasked)
     app.screen.json(relay.report())
-    return Exit.OK
+    return Exit.NO if relay.is_outdated else Exit.OK
 
 
 class _Stop(Exception):
@@ -123,11 +125,18 @@ class _Relay(Walk):
             return {}
         return {key: answer for key, answer in self.given.items() if key not in self._times_asked}
 
+    @property
+    def is_outdated(self) -> bool:
+        """The yes was for a preview that this walk did not come to."""
+        return self._agreed is not None and not self._has_performed
+
     def report(self) -> AskData:
-        if self._agreed is not None and not self._has_performed:
-            raise Problem(Error.OTHER_PREVIEW)
+        screen = self._latest
+        if self.is_outdated:
+            # Running `ask` again would not do: in the sandbox, it would come to the old preview for ever.
+            screen = [Line(t("ask.other-preview"), "warn"), Gap(), *screen]
         as_text = self.app.screen.as_text
-        return self._out | {"earlier": as_text(self._earlier), "screen": as_text(self._latest)}
+        return self._out | {"earlier": as_text(self._earlier), "screen": as_text(screen)}
 
     def _show(self, blocks: Sequence[Block]) -> None:
         self._latest += blocks
@@ -184,6 +193,8 @@ class _Relay(Walk):
         return super()._act(node)
 
     def _propose(self, node: Run, proposal: Proposal[Step]) -> Move:
+        if node.run == _RUNS_PROFILES:
+            return self._settle(proposal, "declined")
         preview = _id_of(proposal)
         key = self._next_key(f"preview-{preview}")
         self._show([Gap(), *proposal.preview.blocks])
