@@ -38,7 +38,6 @@ class Error(Enum):
     UNKNOWN_ANSWER = "flows.unknown-answer", Exit.USAGE
     UNUSED_ANSWER = "flows.unused-answer", Exit.USAGE
     NOT_FOR_ASK = "ask.not-for-ask", Exit.USAGE
-    OTHER_PREVIEW = "ask.other-preview", Exit.NO
     NO_SUCH_FLOW = "flows.no-such-flow", Exit.USAGE
     BAD_NAME = "flows.bad-name", Exit.USAGE
     INVALID = "flows.invalid", Exit.USAGE

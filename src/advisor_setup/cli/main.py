@@ -79,7 +79,7 @@ def _report(problem: Problem, argv: Sequence[str], screen: Screen) -> Exit:
     # The failure may be that these very streams cannot be written.
     with suppress(OSError):
         screen.aside([Line(message, "bad")])
-        if "--json" in options or "ask" in argv[:1]:
+        if {"--json", "--previewed"} & set(options) or "ask" in argv[:1]:
             screen.json(ErrorData(error={"id": problem.error.id, "message": message}))
     if argv and argv[0] in IN_SESSION:
         return Exit.OK  # Any other code would blank the user's status line, or block their turn.
