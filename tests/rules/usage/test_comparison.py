@@ -55,6 +55,7 @@ PAYING = session(requests(100), call())
 LOSING = session(requests(10), call())
 IDLE = session(requests(100), offered=OPUS)
 PLAIN = session(requests(100))
+TRIAL = session(requests(4, size=15_000), call(15_000))
 TEST = session(requests(12, size=15_000), call(15_000, 50), is_test=True)
 
 
@@ -82,6 +83,8 @@ def test_only_sessions_that_had_an_advisor_are_compared():
         ([PAYING, TEST], "unknown", "few"),
         ([PAYING, session(requests(2), call())], "unknown", "few"),
         ([PAYING, session(requests(3), call())], "saved", None),
+        ([TRIAL, TRIAL], "cost-more", None),
+        ([TRIAL, TRIAL, PLAIN], "unknown", "trials"),
         ([IDLE, session(requests(100), FAILED)], "unknown", "failed"),
         ([PAYING, session(requests(90, FABLE), call())], "saved", None),
         ([PAYING, session(requests(60), requests(40, finished=False), call())], "saved", None),
@@ -252,6 +255,14 @@ def test_one_consultation_falls_back_on_the_example():
     assert consulting.typical_consultation(history(PLAIN, session(requests(1, size=500)))) == Tokens(
         100_000, 2000
     )
+
+
+def test_the_consultations_of_a_small_part_of_the_work_do_not_set_the_usual_price():
+    small = session(requests(12, size=15_000), call(15_000))
+    mixed = history(small, small, *[PLAIN] * 38)
+    assert consulting.consultation_usd(mixed, OPUS) == approx((38 * 0.44 + 2 * 0.1) / 40)
+    assert consulting.consultation_usd(mixed, OPUS) == approx(forecast(*mixed.sessions).per_call_usd)
+    assert as_it_was(mixed).per_call_usd == approx(0.1)
 
 
 def test_a_consultation_ends_a_run_of_silent_sessions():

@@ -88,7 +88,7 @@ def _known(comparison: Comparison, when: str, names: dict[str, str]) -> Line:
     against = t(f"cost.verdict.{comparison.verdict}", share=percent(gap_usd, alone_usd), **names)
     if comparison.verdict == "saved":
         return Line(f"{added} {against}", "note")
-    if pair_usd <= MOST_EXTRA_TOKENS * alone_usd:
+    if main_usd < alone_usd and pair_usd <= MOST_EXTRA_TOKENS * alone_usd:
         against += " " + t("cost.verdict.more-tokens", times=number(MOST_EXTRA_TOKENS, 1), **names)
     return Line(f"{added} {against}", "warn")
 

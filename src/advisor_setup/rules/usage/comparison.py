@@ -8,8 +8,8 @@ from advisor_setup.rules.usage.history import Cost, History
 from advisor_setup.rules.usage.repricing import Amount, consultations_on, on_model
 
 CostVerdict = Literal["saved", "cost-more", "unused", "unknown"]
-Doubt = Literal["few", "unpriced", "failed"]
-"""Why a verdict is unknown: too few sessions, too much that was not recorded, or no answered consultation."""
+Doubt = Literal["few", "trials", "unpriced", "failed"]
+"""Why a verdict is unknown: too few or too short sessions, too much unrecorded, or no answered consultation."""
 
 MOST_EXTRA_TOKENS = 2.6
 """In published tests, Opus used up to this many times Sonnet's tokens for the same task."""
@@ -83,7 +83,7 @@ def compare(history: History, main: str, advisor: str) -> Comparison | None:
         return None
     main_alone = on_model(sessions, main, history.prices)
     advisor_alone = on_model(sessions, advisor, history.prices)
-    per_call_usd = consulting.consultation_usd(history, advisor)
+    per_call_usd = consulting.consultation_usd(history.only(sessions), advisor)
     if main_alone is None or advisor_alone is None or per_call_usd is None:
         return None
     cost = Cost.of(sessions)
@@ -113,6 +113,8 @@ def break_even(main_alone: Amount, advisor_alone: Amount, one_call_each_usd: flo
 def _doubt(history: History, cost: Cost, billed: int) -> Doubt | None:
     if len(consulting.tasks(history.advised)) < consulting.FEWEST_SESSIONS:
         return "few"
+    if consulting.only_trials(history):
+        return "trials"
     unfinished = sum(requests.number for requests in cost.requests if not requests.kind.finished)
     if unfinished > _MOST_UNFINISHED_SHARE * cost.request_count:
         return "unpriced"

@@ -36,11 +36,13 @@ def tasks(sessions: Sequence[SessionCost]) -> list[SessionCost]:
 
 def sample(history: History) -> list[SessionCost]:
     """The longer sessions that had an advisor, if they can stand for the others. Otherwise none."""
-    longer = [session for session in history.advised if session.cost.request_count >= LONGER_REQUESTS]
-    if len(longer) < _SAMPLE_SESSIONS:
-        return []
-    fewest_tokens = _SAMPLE_TOKEN_SHARE * sum(history.cost.main_tokens)
-    return longer if sum(Cost.of(longer).main_tokens) >= fewest_tokens else []
+    longer = _longer(history.advised)
+    return longer if len(longer) >= _SAMPLE_SESSIONS and _is_large_part(longer, history) else []
+
+
+def only_trials(history: History) -> bool:
+    """Whether the advisor was only tried in a few short sessions, beside much other work."""
+    return len(_longer(history.advised)) < FEWEST_SESSIONS and not _is_large_part(history.advised, history)
 
 
 def calls_per_session(advised: Sequence[SessionCost]) -> float | None:
@@ -95,7 +97,16 @@ def consultations_in(sessions: Sequence[SessionCost], history: History) -> list[
 
 
 def _own_consultations(history: History) -> Sequence[Consultation]:
-    """None of them while they are too few to go by."""
-    if len(tasks(history.advised)) < FEWEST_SESSIONS:
+    """None of them while their sessions are too few, or too small a part of the work, to go by."""
+    if len(tasks(history.advised)) < FEWEST_SESSIONS or not _is_large_part(history.advised, history):
         return ()
     return Cost.of(history.advised).consultations
+
+
+def _longer(sessions: Sequence[SessionCost]) -> list[SessionCost]:
+    return [session for session in sessions if session.cost.request_count >= LONGER_REQUESTS]
+
+
+def _is_large_part(sessions: Sequence[SessionCost], history: History) -> bool:
+    tokens = sum(sum(session.cost.main_tokens) for session in sessions)
+    return tokens >= _SAMPLE_TOKEN_SHARE * sum(history.cost.main_tokens)
