@@ -38,6 +38,18 @@ def test_a_strong_model_at_a_high_effort_is_offered_a_lower_one_first(world, mod
     assert ("medium cost 39% less" in world.setup(goal="save").text) == (expected[0] == "model")
 
 
+def test_a_lower_effort_that_the_menu_named_is_not_asked_for_again(world):
+    world.write(USER, {"model": "opus", "modelSettings": {"opus": {"effortLevel": "high"}}})
+    person = Script("hard-decisions", "save", "yes", "model", "launch", "done")
+    assert "claude --model opus --effort medium" in converse(world, person, "setup").text
+
+
+def test_a_variable_that_keeps_the_effort_high_is_named(world):
+    world.env["CLAUDE_CODE_EFFORT_LEVEL"] = "high"
+    text = world.setup(goal="save").text
+    assert ("Opus 5.6 at medium effort" in text, "CLAUDE_CODE_EFFORT_LEVEL" in text) == (True, True)
+
+
 @pytest.mark.parametrize(
     ("replies", "expected"),
     [

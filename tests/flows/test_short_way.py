@@ -38,6 +38,7 @@ def test_on_says_what_is_given_up_and_shows_no_menu(world):
     text = world.run("on").text
     assert "Opus 5.6 → Sonnet 5.6" in text
     assert "62.7%" in text
+    assert "may never ask" in text
     assert "opusplan" not in text
 
 

@@ -43,7 +43,7 @@ class Reason(NamedTuple):
 def reason(work: Work, wording: str, setup: Setup, goal: str | None) -> Reason:
     """`wording` is a key of `setup.approaches`. `goal` is the one that the user stated, if they did."""
     said = reasons.said_sentence(work.facts.get("task"), goal)
-    return Reason(_how_it_works(wording, setup), f"{said} {reasons.why_sentence(work)}".strip())
+    return Reason(how_it_works(wording, setup), f"{said} {reasons.why_sentence(work)}".strip())
 
 
 def refusal(approach: Approach, ruling: str) -> Line:
@@ -131,7 +131,7 @@ class Screen(NamedTuple):
         if ruling := option.ruled_out or option.opt_in_lifts:
             explanation = reasons.ruling_sentence(ruling)
         else:
-            explanation = _how_it_works(self.wording(option, options), option.setup)
+            explanation = how_it_works(self.wording(option, options), option.setup)
         cost = option.cost.usd if option.cost and not ruling else None
         return {"id": option.approach, "available": not ruling, "reason": explanation, "cost_usd": cost}
 
@@ -168,7 +168,7 @@ class Screen(NamedTuple):
         return self.figures.consultation(after.advisor)
 
 
-def _how_it_works(wording: str, setup: Setup) -> str:
+def how_it_works(wording: str, setup: Setup) -> str:
     return t(f"setup.approaches.{wording}.how", **_short_names(setup))
 
 

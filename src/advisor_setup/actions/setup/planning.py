@@ -129,6 +129,8 @@ def _what_changes(context: Context, snapshot: Snapshot, work: Work, setup: Setup
     screen = comparison.Screen(before, Figures.of(context, work, snapshot, pair))
     blocks = screen.changes(setup, is_final=True)
     if work.announced is None:
+        if work.facts.get("approach") == "advisor":
+            blocks.append(Line(comparison.how_it_works("advisor", setup), "note"))
         blocks += [*screen.evidence(setup), Gap()]
     elif work.facts.get("approach") == "advisor":
         blocks += screen.figures.chosen_pair_blocks()
