@@ -131,7 +131,7 @@ def _with_effort(context: Context, work: Work, option: Option) -> Option:
         wanted = work.fact("effort")
     else:
         wanted = choices.suggested_effort(context, work, option.approach, before, usual)
-    # The variable wins over anything that we could set. Where the effort is the whole point, the plan says so.
+    # The variable wins over anything that we could set. If effort is the whole point, the plan says so.
     is_fixed = snapshot.variable(var.EFFORT) and "strong-effort" not in work.facts
     applies = wanted in SAVABLE_LEVELS and not is_fixed
     return option._replace(setup=option.setup._replace(effort=wanted if applies else usual))
