@@ -169,6 +169,15 @@ def test_one_yes_covers_one_preview(world):
     assert world.run(*second["apply"][1:]).code == 0 and not monitor.exists()
 
 
+def test_after_a_save_only_a_question_that_the_next_run_comes_to_is_asked(world):
+    world.write(USER, PAIR)
+    question = world.run(*ask(world, "off")["apply"][1:]).json["question"]
+    assert question and ask(world, "off")["question"] == question
+    world.write(USER, SWITCHED_OFF)
+    fixed = world.run(*ask(world, "troubleshoot")["apply"][1:]).json
+    assert "Saved" in fixed["screen"] and fixed["question"] in (None, ask(world, "troubleshoot")["question"])
+
+
 def test_a_preview_can_be_declined_but_not_agreed_to(world):
     world.write(USER, PAIR)
     decline = ask(world, "off")["decline"]

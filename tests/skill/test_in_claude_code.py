@@ -153,6 +153,7 @@ def test_a_fix_is_reported_as_saved_though_the_session_still_has_the_variable(wo
         fixed = printed((yield bash(shlex.join(result["apply"]))))
         screen = " ".join(fixed["screen"].split())
         assert "Saved" in screen and "start it again" in screen and "your shell" not in screen, screen
+        assert fixed["question"] is None
 
     play(world, standin, "Fix my advisor.", model(), user(approves=True))
     assert has_advisor(world, standin)

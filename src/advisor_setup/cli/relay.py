@@ -76,14 +76,33 @@ def relay_flow(app: App, entry: str, text: str, *, agreed: str | None = None) ->
     context = app.in_session()
     context.interactive = True
     context.command = entry
+    relay = _walked(app, entry, text, agreed)
+    report = relay.report()
+    question = report["question"]
+    if question and relay.data.get("written") and not _comes_again(app, entry, text, question):
+        report["question"] = None
+    app.screen.json(report)
+    return Exit.NO if relay.is_outdated else Exit.OK
+
+
+def _walked(app: App, entry: str, text: str, agreed: str | None) -> "_Relay":
     relay = _Relay(app, entry, text, agreed)
     # An answer that is known ahead can change the way to its own question, so the first walk knows none.
     relay.walk(ahead={})
     if unasked := relay.unasked_answers():
         relay = _Relay(app, entry, text, agreed)
         relay.walk(ahead=unasked)
-    app.screen.json(relay.report())
-    return Exit.NO if relay.is_outdated else Exit.OK
+    return relay
+
+
+def _comes_again(app: App, entry: str, text: str, question: QuestionData) -> bool:
+    """After a save, the next run starts from other files, and may never come to this question."""
+    app.context.close()
+    try:
+        again = _walked(app, entry, text, None).report()["question"]
+    except Problem:  # An earlier answer is no longer among the choices.
+        return False
+    return again is not None and again["id"] == question["id"]
 
 
 class _Stop(Exception):
