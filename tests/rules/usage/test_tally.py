@@ -16,8 +16,8 @@ SONNET, OPUS = "claude-sonnet-5-6", "claude-opus-5-6"
 
 def group(times, model=SONNET, origin=None, **kind):
     """`times` are by reply id. On Sonnet, each request costs $2."""
-    requests = [(key, time, Tokens(10**6)) for key, time in times.items()]
-    return RequestGroup(origin, RequestKind(model, **kind), requests)
+    counts = [[count] * len(times) for count in Tokens(10**6)]
+    return RequestGroup(origin, RequestKind(model, **kind), list(times), list(times.values()), counts)
 
 
 def call(name, time=10, model=OPUS, tokens=Tokens(10**6), outcome="reviewed"):  # noqa: B008

@@ -32,6 +32,8 @@ _SAFE_PATH = "PYTHONSAFEPATH"
 
 _Reply = tuple[float, str | None, str, bool, bool, Usage]
 """Its time, the session that a fork copied it from, its model, `finished`, `planning`, and its usage."""
+_Request = tuple[str, float, tuple[int, ...]]
+"""Its reply's id and time, and its `Tokens`."""
 
 
 class SessionFile(NamedTuple):
@@ -185,7 +187,7 @@ def _requests(
     replies: dict[str, _Reply], tiers: Sequence[int], *, subagent: bool, own_model: bool
 ) -> list[RequestGroup]:
     """A reply is one request, or several if it consulted the advisor or fell back on another model."""
-    groups: dict[object, RequestGroup] = {}
+    groups: dict[object, tuple[str | None, RequestKind, list[_Request]]] = {}
     was_planning = last_key = None
     for reply_id, (time, origin, reply_model, finished, planning, usage) in replies.items():
         quarter, region, fast = time // QUARTER_HOUR, usage.inference_geo, usage.speed == "fast"
@@ -205,14 +207,19 @@ def _requests(
                 kind = RequestKind(
                     model, region, fast, tier, subagent, finished, searches, own_model, planning, switches
                 )
-                requests = groups.setdefault(key, RequestGroup(origin, kind, [])).requests
+                requests = groups.setdefault(key, (origin, kind, []))[-1]
             requests.append((reply_id, time, counts))
             searches, switches = 0, False  # They count once for the whole reply.
-    return list(groups.values())
+    return [_in_columns(*group) for group in groups.values()]
+
+
+def _in_columns(origin: str | None, kind: RequestKind, requests: list[_Request]) -> RequestGroup:
+    replies, times, counts = zip(*requests, strict=True)
+    return RequestGroup(origin, kind, replies, times, list(zip(*counts, strict=True)))
 
 
 def _mode_changes(groups: Sequence[RequestGroup]) -> list[float]:
-    times = sorted(time for group in groups if group.kind.switches for _, time, _ in group.requests)
+    times = sorted(time for group in groups if group.kind.switches for time in group.times)
     starts_in_plan_mode = bool(groups) and groups[0].kind.planning
     return [0, *times] if starts_in_plan_mode else times
 

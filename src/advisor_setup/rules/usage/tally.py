@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from advisor_setup.rules.usage.history import Cost, History, RequestKind, Requests, SessionCost
 from advisor_setup.rules.usage.prices import PriceList, charge, implied_price
-from advisor_setup.rules.usage.tokens import ModelTotal, total
+from advisor_setup.rules.usage.tokens import ModelTotal, Tokens, total
 from advisor_setup.rules.usage.verdict import Consultation
 
 
@@ -18,8 +18,17 @@ class RequestGroup(NamedTuple):
     origin: str | None
     """The session that a fork copied them from."""
     kind: RequestKind
-    requests: list[tuple[str, float, tuple[int, ...]]]
-    """Each one's reply id, time and `Tokens`. Plain tuples travel between processes much faster."""
+    replies: Sequence[str]
+    times: Sequence[float]
+    counts: Sequence[Sequence[int]]
+    """A column for each field of `Tokens`. Columns travel between processes much faster than rows."""
+
+    def only(self, wanted: Sequence[bool]) -> "RequestGroup":
+        return self._replace(
+            replies=list(compress(self.replies, wanted)),
+            times=list(compress(self.times, wanted)),
+            counts=[list(compress(column, wanted)) for column in self.counts],
+        )
 
 
 class ClientTotal(NamedTuple):
@@ -152,18 +161,21 @@ class Tally:
 
     def _add_requests(self, file: FileUsage) -> None:
         new_replies: list[str] = []
-        for origin, kind, requests in file.requests:
-            keys, times, counts = zip(*requests, strict=True)
-            if min(times) < self._since or not self._seen.isdisjoint(keys):
-                is_new = [key not in self._seen and time >= self._since for key, time, _ in requests]
-                if not any(is_new):
-                    continue
-                keys, times, counts = zip(*compress(requests, is_new), strict=True)
-            new_replies += keys
-            group = Requests(min(times), kind, len(keys), total(counts))
-            self._sessions[self._maker(file, origin)].requests.append(group)
+        for group in map(self._unseen, file.requests):
+            if group.replies:
+                new_replies += group.replies
+                tokens = Tokens(*map(sum, group.counts))
+                requests = Requests(min(group.times), group.kind, len(group.replies), tokens)
+                self._sessions[self._maker(file, group.origin)].requests.append(requests)
         # Only now, because the requests of one reply can be of two kinds.
         self._seen.update(new_replies)
+
+    def _unseen(self, group: RequestGroup) -> RequestGroup:
+        """Without the requests that came before the period, or that another file has shown."""
+        if min(group.times) >= self._since and self._seen.isdisjoint(group.replies):
+            return group
+        each = zip(group.replies, group.times, strict=True)
+        return group.only([reply not in self._seen and time >= self._since for reply, time in each])
 
     def _add_consultations(self, file: FileUsage) -> None:
         for call in file.consultations:
