@@ -10,6 +10,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+from advisor_setup.knowledge.pages import listed_id
 from advisor_setup.knowledge.search import Found, search
 
 TUNING_SET = Path(__file__).parent.parent / "tests/data/queries.jsonl"
@@ -21,7 +22,7 @@ def judge(row: dict[str, Any], found: Found) -> dict[str, bool]:
         return {"An unrelated question finds nothing": not found.pages}
     if not row["accept"]:
         return {"A question with no page opens none": not found.strong}
-    is_right = [page in row["accept"] for page in found.pages]
+    is_right = [listed_id(page) in map(listed_id, row["accept"]) for page in found.pages]
     measures = {
         "The right page is first": any(is_right[:1]),
         "The right page is in the top three": any(is_right[:3]),

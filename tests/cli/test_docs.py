@@ -8,7 +8,7 @@ from advisor_setup.actions.docs import RUNNABLE, commands_in
 from advisor_setup.cli import docs
 from advisor_setup.cli.arguments import parse
 from advisor_setup.knowledge import library
-from advisor_setup.knowledge.pages import load_page, page_ids, parse_page
+from advisor_setup.knowledge.pages import listed_id, load_page, page_ids, parse_page
 from advisor_setup.knowledge.text import t
 from support.terminal import CTRL_C, DOWN, ENTER, ESCAPE, Terminal
 from support.world import USER
@@ -36,7 +36,7 @@ def in_terminal(world, *args, rows=24, **env):
 def test_a_query_shows_the_best_page_and_names_the_others(world):
     run = world.run("docs", "subagent", "wrong", "model")
     assert run.code == 0
-    assert run.out.startswith("A subagent runs on the wrong model\n\nSomething overrides")
+    assert run.out.startswith("A subagent runs on the wrong model\n\nA subagent with no")
     others = re.findall(r"^  (\S+)", run.out.partition("try these\n")[2], re.MULTILINE)
     assert len(others) == 2
     assert "use-a-subagent" in others
@@ -108,8 +108,9 @@ def test_a_miss_says_what_to_try(world):
 
 
 def test_with_no_terminal_the_index_is_a_list(world):
-    assert sorted(re.findall(r"^  (\S+)", world.run("docs").out, re.MULTILINE)) == page_ids()
-    assert sorted(each["id"] for each in world.run("docs", "--json").json["results"]) == page_ids()
+    listed = sorted(set(map(listed_id, page_ids())))
+    assert sorted(re.findall(r"^  (\S+)", world.run("docs").out, re.MULTILINE)) == listed
+    assert sorted(each["id"] for each in world.run("docs", "--json").json["results"]) == listed
 
 
 @pytest.mark.parametrize("language", ["en", "fr"])
@@ -178,6 +179,12 @@ def test_browsing_goes_from_a_weak_match_to_a_related_page_and_the_index(world):
         terminal.answer("symptom: symlink", ESCAPE)
         terminal.answer("q Quit", CTRL_C)
         assert terminal.finish() == 130
+
+
+def test_the_index_lists_a_merged_page_for_either_of_its_cases(world):
+    with at_terminal(world, rows=120) as terminal:
+        terminal.answer("Type a word", "invalid beta flag")
+        terminal.wait_for("> A gateway rejects the advisor or its beta header")
 
 
 def test_an_offered_command_keeps_the_language_and_never_gets_a_yes(world):

@@ -4,13 +4,14 @@ import pytest
 
 from advisor_setup.errors import Problem
 from advisor_setup.knowledge import catalog, library
-from advisor_setup.knowledge.pages import load_page, next_page, page_ids, parse_page, sections, subject_of
+from advisor_setup.knowledge.pages import listed_id, load_page, next_page, page_ids, parse_page, sections, subject_of
 from advisor_setup.knowledge.text import PLACEHOLDER
 from advisor_setup.knowledge.vocabulary import letters
 from advisor_setup.rules.catalog import Catalog
 from support.world import LOCAL, MANAGED, PAIR, PROJECT, USER
 
 IDS = sorted(path.stem for path in (library.CONTENT / "en/pages").glob("*.md"))
+MERGED = library.read_toml(library.CONTENT / "index.toml")["merged"]
 LANGUAGES = ["en", "fr"]
 FENCE = re.compile(r"```.*?```", re.DOTALL)
 
@@ -107,7 +108,7 @@ def test_a_page_quotes_every_error_that_leads_to_it(language):
     errors = library.read_toml(library.CONTENT / "en/phrasings/messages.toml")["errors"]
     missing = []
     for page_id, fragments in errors.items():
-        page = letters(source(page_id, language))
+        page = letters(source(listed_id(page_id), language))
         missing += [(page_id, part) for part in re.split("[…\n]", fragments) if letters(part) not in page]
     assert missing == []
 
@@ -177,7 +178,7 @@ def test_a_team_adds_and_replaces_pages(world):
     world.write("team/en/pages/turn-off.md", b"\xef\xbb\xbf# Ours\r\n\r\nAsk Sam.\r\n\r\nMore.\r\n")
     world.write("team/fr/pages/astreinte.md", "# Astreinte\n\nAppelez Zoé.\n")
     library.use(library.Library("en", world.root / "team"))
-    assert page_ids() == sorted([*IDS, "astreinte"])
+    assert page_ids() == sorted([*IDS, *MERGED, "astreinte"])
     assert sections()["team"] == ["astreinte"]
     assert load_page("turn-off")[1:3] == ("Ours", "Ask Sam.")
     assert load_page("astreinte").summary == "Appelez Zoé."
@@ -192,6 +193,7 @@ def test_an_id_is_not_a_path():
     ("page_id", "subject"),
     [
         ("never-consulted", "advisor"),
+        ("no-advising", "advisor"),
         ("opusplan-not-switching", "opusplan"),
         ("subagent-not-running", "subagent"),
         ("effort", "model"),
@@ -201,3 +203,27 @@ def test_an_id_is_not_a_path():
 )
 def test_a_page_is_about_one_approach_or_about_any(page_id, subject):
     assert subject_of(page_id) == subject
+
+
+@pytest.mark.parametrize("page_id", MERGED)
+def test_both_ids_of_a_merged_page_open_it(page_id):
+    assert load_page(page_id) == load_page(MERGED[page_id])._replace(id=page_id)
+    assert listed_id(page_id) == MERGED[page_id]
+
+
+def test_a_team_can_still_replace_one_case_of_a_merged_page(world):
+    world.write("team/en/pages/no-advising.md", "# Ours\n\nAsk Sam.\n")
+    library.use(library.Library("en", world.root / "team"))
+    assert load_page("no-advising").title == "Ours"
+    assert load_page("never-consulted").title == "Claude never consults the advisor"
+    assert sections()["team"] == ["no-advising"]
+
+
+@pytest.mark.parametrize("page_id", [page_id for page_id in IDS if "\n## Check" in source(page_id)])
+def test_a_check_comes_last_and_gives_our_command_for_the_pages_approach(page_id):
+    last_section = parse_page(page_id, source(page_id)).text.rpartition("\n## ")[2]
+    subject = subject_of(page_id)
+    assert last_section.startswith("Check")
+    assert "advisor-setup " in last_section
+    if subject not in (None, "advisor"):
+        assert f"--for {subject}" in last_section

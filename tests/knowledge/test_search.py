@@ -1,6 +1,7 @@
 import json
 import textwrap
 from pathlib import Path
+from typing import get_args
 
 import pytest
 from hypothesis import given
@@ -9,9 +10,10 @@ from hypothesis import strategies as st
 from advisor_setup.errors import Problem
 from advisor_setup.knowledge import library
 from advisor_setup.knowledge.corpus import load_corpus
-from advisor_setup.knowledge.pages import load_page, page_ids
+from advisor_setup.knowledge.pages import listed_id, load_page, page_ids
 from advisor_setup.knowledge.question import read_question
 from advisor_setup.knowledge.search import MAX_QUERY_BYTES, known_error, search
+from advisor_setup.rules.approach import Checkable
 
 LINES = (Path(__file__).parent.parent / "data/queries.jsonl").read_text(encoding="utf-8").splitlines()
 QUERIES = [json.loads(line) for line in LINES]
@@ -106,6 +108,39 @@ def test_an_identifier_counts_as_its_words(query, page_id):
     assert search(query).pages[0] == page_id
 
 
+@pytest.mark.parametrize(
+    ("thing", "page_id"),
+    [
+        ("the advisor", "ide-desktop-sdk"),
+        ("opusplan", "use-opusplan"),
+        ("my subagent", "subagent-not-running"),
+        ("Opus", "model-not-listed"),
+    ],
+)
+def test_the_approach_that_is_named_outweighs_the_place(thing, page_id):
+    assert search(f"{thing} is not available in the VS Code extension").pages[0] == page_id
+
+
+@pytest.mark.parametrize(
+    ("query", "page_id"),
+    [("did the advisor help", "is-it-worth-it"), ("the advisor is not in --help", "flag-not-in-help")],
+)
+def test_an_everyday_word_does_not_decide_alone(query, page_id):
+    assert search(query).pages[0] == page_id
+
+
+def test_a_merged_page_is_found_once_under_the_id_of_the_case():
+    found = search("the gateway rejects the anthropic-beta header of the advisor tool")
+    assert found.pages[0] == "gateway-rejects-beta-header"
+    assert "gateway-rejects-tool" not in found.pages
+
+
+def test_the_pages_that_tie_are_named():
+    assert set(search("Unknown command: /advisor").tied) == {"feature-switched-off", "gateway-rejects-tool"}
+    assert len(search("gateway").tied) > 1
+    assert search("how much does the advisor cost").tied == ["advisor-cost"]
+
+
 def test_only_a_known_message_is_a_known_error():
     assert known_error("API Error: No such tool available: advisor") == "gateway-drops-tool"
     assert known_error("how much does the advisor cost") is None
@@ -162,7 +197,7 @@ def test_every_page_is_found_by_its_id_and_its_title(language):
     library.use(library.Library(language))
     for page_id in page_ids():
         assert search(f"{page_id}\n").pages == [page_id]
-        assert page_id in search(load_page(page_id).title).pages[:2]
+        assert listed_id(page_id) in map(listed_id, search(load_page(page_id).title).pages[:2])
 
 
 def test_a_mistyped_id_finds_its_page():
@@ -198,6 +233,8 @@ def test_phrasings_name_real_pages_and_share_their_synonyms():
     assert sorted(phrasings("en", "symptoms")) == sorted(phrasings("fr", "symptoms")) == page_ids()
     assert {page for table in phrasings("en", "messages").values() for page in table} <= set(page_ids())
     assert phrasings("en", "words")["synonyms"].keys() == phrasings("fr", "words")["synonyms"].keys()
+    for language in "en", "fr":
+        assert tuple(phrasings(language, "words")["approaches"]) == get_args(Checkable)
 
 
 def test_a_teams_long_page_does_not_take_over(world):

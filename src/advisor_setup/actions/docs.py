@@ -6,7 +6,7 @@ from typing import TypedDict
 
 from advisor_setup.blocks import Block, Fields, Gap, Heading, Line
 from advisor_setup.errors import Exit
-from advisor_setup.knowledge.pages import Page, load_page, page_ids, sections
+from advisor_setup.knowledge.pages import Page, listed_id, load_page, page_ids, sections
 from advisor_setup.knowledge.search import Found
 from advisor_setup.knowledge.text import t
 from advisor_setup.workbench.context import Context
@@ -73,9 +73,9 @@ def commands_in(page: Page) -> list[str]:
 
 def related(page: Page, other_matches: Sequence[str]) -> list[Page]:
     """The other pages that matched the question, then those that this page links to."""
-    others = set(page_ids()) - {page.id}
-    wanted = dict.fromkeys([*other_matches, *page.links])
-    return [load_page(page_id) for page_id in wanted if page_id in others]
+    known = set(page_ids())
+    wanted = dict.fromkeys(listed_id(page_id) for page_id in [*other_matches, *page.links] if page_id in known)
+    return [load_page(page_id) for page_id in wanted if page_id != listed_id(page.id)]
 
 
 def contents() -> dict[str, list[Page]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, cast, get_args
@@ -63,13 +64,21 @@ def page_files(shelf: library.Library) -> dict[str, Path]:
     folders = shelf.folders("pages")
     if shelf.team:
         folders += sorted(shelf.team.glob("*/pages"))
-    return {path.stem: path for folder in reversed(folders) for path in folder.glob("[!.]*.md")}
+    files = {path.stem: path for folder in reversed(folders) for path in folder.glob("[!.]*.md")}
+    merged = {page_id: files[page] for page_id, page in _index()["merged"].items()}
+    return merged | files
+
+
+def listed_id(page_id: str) -> str:
+    """The id under which the index lists a page. It differs for the second id of a merged page."""
+    return page_files(library.current())[page_id].stem
 
 
 def sections() -> dict[str, list[str]]:
     """Page ids in reading order, by section. Pages that content/index.toml does not list are a team's."""
     listed: dict[str, list[str]] = _index()["sections"]
-    added = sorted(set(page_ids()).difference(*listed.values()))
+    written = {path.stem for path in page_files(library.current()).values()}
+    added = sorted(written.difference(*listed.values()))
     return {"team": added, **listed} if added else listed
 
 
@@ -79,10 +88,11 @@ def subject_of(page_id: str) -> Checkable | None:
     for approach in get_args(Checkable):
         if page_id in index["subjects"].get(approach, ()):
             return cast(Checkable, approach)
-    is_ours = any(page_id in ids for ids in index["sections"].values())
+    is_ours = any(page_id in ids for ids in [index["merged"], *index["sections"].values()])
     return "advisor" if is_ours and page_id not in index["subjects"]["any"] else None
 
 
+@cache
 def _index() -> dict[str, Any]:
     return library.read_toml(library.CONTENT / "index.toml")
 

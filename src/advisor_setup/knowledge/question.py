@@ -42,6 +42,8 @@ class Question(NamedTuple):
     """The parts of Claude Code that it names and that we do not cover."""
     unrelated: set[Phrase]
     """The words that belong to other fields."""
+    approach: str | None
+    """The approach that it names. Of several, the one that words.toml lists first."""
 
     @property
     def size(self) -> int:
@@ -58,13 +60,15 @@ def read_question(text: str, vocabulary: Vocabulary) -> Question:
     stems = [known.get(word, "") for word in words]
     telling = [known[word] for word in words if word in known and word not in vocabulary.filler]
     spelled = set(phrases(singular(words)))
+    asked = set(phrases(stems))
     return Question(
         _weights(stems, telling, vocabulary),
-        set(phrases(stems)),
+        asked,
         telling,
         unknown=strange.difference(known),
         uncovered=vocabulary.uncovered & spelled,
         unrelated=vocabulary.unrelated & spelled,
+        approach=next((name for name, names in vocabulary.approaches.items() if names & asked), None),
     )
 
 

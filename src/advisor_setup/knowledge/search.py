@@ -1,20 +1,21 @@
 """Finds the pages that answer a description, a few keywords or a pasted error.
 
 Wording is scored by naive Bayes: each term of the question counts by how much more a page's phrasings use
-it than the others' do. A known error message outweighs any wording. Some page always scores best, so
-what matters is how far it stands out. No index is built or stored, since one pass that counts only the
-question's terms is quicker.
+it than the others' do. Pages on the approach that the question names count for more, and a known error
+message outweighs any wording. Some page always scores best, so what matters is how far it stands out. No
+index is built or stored, since one pass that counts only the question's terms is quicker.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from math import log1p
+from pathlib import Path
 from typing import NamedTuple
 
 from advisor_setup.errors import Error, Problem
 from advisor_setup.knowledge import library
 from advisor_setup.knowledge.corpus import PageTerms, load_corpus
-from advisor_setup.knowledge.pages import page_ids
+from advisor_setup.knowledge.pages import page_files, page_ids, subject_of
 from advisor_setup.knowledge.question import Question, Term, read_question
 from advisor_setup.knowledge.vocabulary import Phrase, Vocabulary, letters, phrases
 
@@ -25,6 +26,10 @@ _BODY_WEIGHT = 0.4
 _SMOOTHING = 0.1
 _LENGTH_EFFECT = 0.7
 
+# For a page on the approach that the question names, and for one that holds for any approach.
+_BOOST = 1.5
+_BOOST_OF_ANY = 1.4
+
 _CLUE_SCORE = 4
 _ERROR_SCORE_PER_LETTER = 10
 
@@ -32,7 +37,7 @@ _ERROR_SCORE_PER_LETTER = 10
 _LEAD = 5
 _LEAD_PER_WORD = 2
 # It also beats the second page by this share of its lead, since a long question gives every page points.
-_MARGIN = 0.24
+_MARGIN = 0.22
 
 _MOST_RESULTS = 4
 
@@ -53,7 +58,8 @@ def search(query: str) -> Found:
         return Found([query.strip()], strong=True, tied=[query.strip()])
     corpus = load_corpus(library.current())
     question = read_question(query, corpus.vocabulary)
-    scores = _score_wording(question.weights, corpus.pages)
+    wording = _score_wording(question.weights, corpus.pages)
+    scores = {page: score * _boost(page, question.approach) for page, score in wording.items()}
     average = sum(scores.values()) / len(scores)
 
     pasted = letters(query)
@@ -68,7 +74,7 @@ def search(query: str) -> Found:
         scores[page] += _ERROR_SCORE_PER_LETTER * length
     for page, _ in clues:
         scores[page] += _CLUE_SCORE
-    ranked = sorted(scores, key=lambda page: (-scores[page], page))[:_MOST_RESULTS]
+    ranked = _rank(scores)
     if errors:
         # Only another page that quotes the message is worth naming beside it.
         quoting = [page for page in ranked if page in dict(errors)]
@@ -84,6 +90,25 @@ def known_error(text: str) -> str | None:
     if any(_quoted(letters(text), load_corpus(library.current()).errors)):
         return search(text).pages[0]
     return None
+
+
+def _boost(page: str, approach: str | None) -> float:
+    """So that "Opus is missing in VS Code" finds a page on models, and not the advisor's on editors."""
+    if approach is None:
+        return 1
+    subject = subject_of(page)
+    if subject is None:
+        return _BOOST_OF_ANY
+    return _BOOST if subject == approach else 1
+
+
+def _rank(scores: Mapping[str, float]) -> list[str]:
+    """The best pages. A merged page is there once, under the id that scores higher."""
+    files = page_files(library.current())
+    best_ids: dict[Path, str] = {}
+    for page in sorted(scores, key=lambda page: (-scores[page], page)):
+        best_ids.setdefault(files[page], page)
+    return list(best_ids.values())[:_MOST_RESULTS]
 
 
 def _score_wording(weights: Mapping[Term, float], pages: Mapping[str, PageTerms]) -> dict[str, float]:

@@ -66,6 +66,7 @@ class Vocabulary:
         self.uncovered: set[Phrase] = set()
         self.unrelated: set[Phrase] = set()
         self.homonyms: set[Phrase] = set()
+        self.approaches: dict[str, set[Phrase]] = {}
         self.synonyms: dict[str, set[Phrase]] = {}
         for language, words in lists.items():
             for stem, listed in words["stems"].items():
@@ -78,6 +79,8 @@ class Vocabulary:
             self.uncovered.update(map(singular, self._learn_entries(words["uncovered"], language)))
             self.unrelated.update(map(singular, self._learn_entries(words["unrelated"], language)))
             self.homonyms.update(self._learn_phrases(words["homonyms"], language))
+            for name, listed in words["approaches"].items():
+                self.approaches.setdefault(name, set()).update(self._learn_phrases(listed, language))
             for name, listed in words["synonyms"].items():
                 self.synonyms.setdefault(name, set()).update(self._learn_phrases(listed, language))
 

@@ -9,7 +9,7 @@ from prompt_toolkit.key_binding import KeyBindings
 from prompt_toolkit.layout import BufferControl, FormattedTextControl, HSplit, Layout, ScrollOffsets, Window
 from prompt_toolkit.layout.processors import BeforeInput
 
-from advisor_setup.knowledge.pages import Page
+from advisor_setup.knowledge.pages import Page, listed_id
 from advisor_setup.knowledge.search import search
 from advisor_setup.knowledge.text import t
 from advisor_setup.knowledge.vocabulary import fold
@@ -34,7 +34,7 @@ class Index:
         words = fold(query).split()
         titles = {page.id: fold(f"{page.id} {page.title}") for page in self._pages.values()}
         named = [page_id for page_id, title in titles.items() if all(word in title for word in words)]
-        found = search(query).pages if words else []
+        found = list(map(listed_id, search(query).pages)) if words else []
         self.shown = list(dict.fromkeys([*named, *found]))
         self._has_headings = not words
         self._position = 0
