@@ -65,7 +65,9 @@ def test_a_newcomer_is_led_from_the_index_through_the_reading_order(world):
 def test_an_id_opens_only_its_page(world):
     page = load_page("turn-off")
     results = world.run("docs", "--json", "turn-off").json["results"]
-    assert results == [{"id": "turn-off", "title": "Turn the advisor off", "summary": page.summary}]
+    assert results == [
+        {"id": "turn-off", "title": "Turn the advisor off, or uninstall", "summary": page.summary}
+    ]
 
 
 def test_a_weak_match_lists_its_candidates_and_opens_none(world):
@@ -163,7 +165,7 @@ def test_sources_alone_start_no_pager_and_show_on_request(world):
     rows = len(world.run("docs", "turn-off").out.splitlines()) - 2
     with at_terminal(world, "turn-off", rows=rows, PAGER="/bin/true") as terminal:
         terminal.wait_for("q Quit")
-        assert terminal.lines[0] == "Turn the advisor off"
+        assert terminal.lines[0] == "Turn the advisor off, or uninstall"
         terminal.answer("s Sources", "s")
         terminal.wait_for("https://code.claude.com/docs/en/env-vars")
 

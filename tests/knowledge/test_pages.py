@@ -4,7 +4,15 @@ import pytest
 
 from advisor_setup.errors import Problem
 from advisor_setup.knowledge import catalog, library
-from advisor_setup.knowledge.pages import listed_id, load_page, next_page, page_ids, parse_page, sections, subject_of
+from advisor_setup.knowledge.pages import (
+    listed_id,
+    load_page,
+    next_page,
+    page_ids,
+    parse_page,
+    sections,
+    subject_of,
+)
 from advisor_setup.knowledge.text import PLACEHOLDER
 from advisor_setup.knowledge.vocabulary import letters
 from advisor_setup.rules.catalog import Catalog

@@ -10,13 +10,14 @@ import pytest
 from advisor_setup.knowledge.pages import listed_id, load_page, page_ids
 from advisor_setup.knowledge.search import search
 from advisor_setup.knowledge.vocabulary import letters
-from support.standin import error, message
+from support.standin import Reply, error, message
 from support.terminal import ENTER, Terminal
 from support.upstream import ADVICE, consultation, refusing
 from support.world import STATE, USER
 
 SONNET_ONLY = {"availableModels": ["sonnet"], "model": "sonnet"}
 PAIR = "--model sonnet --advisor opus"
+FALLBACK = "--model opus --fallback-model sonnet"
 
 
 class Case(NamedTuple):
@@ -31,6 +32,8 @@ class Case(NamedTuple):
     """The `tools` line of an agent named `reviewer`."""
     flag: bool = True
     at_terminal: bool = False
+    whole_screen: str | None = None
+    """The page for the whole screen, when the screen holds other messages too."""
 
 
 def calling(tool, **arguments):
@@ -39,13 +42,17 @@ def calling(tool, **arguments):
     def answer(request):
         if "toolu_1" in str(request.body["messages"]) or not request.body.get("tools"):
             return message(request)
-        return message(request, [{"type": "tool_use", "id": "toolu_1", "name": tool, "input": arguments}], "tool_use")
+        return message(
+            request, [{"type": "tool_use", "id": "toolu_1", "name": tool, "input": arguments}], "tool_use"
+        )
 
     return answer
 
 
 def delegating(agent):
-    return calling("Agent", description="A review", prompt="Review it.", subagent_type=agent, run_in_background=False)
+    return calling(
+        "Agent", description="A review", prompt="Review it.", subagent_type=agent, run_in_background=False
+    )
 
 
 def consulting(result):
@@ -56,8 +63,11 @@ def failing(code):
     return consulting({"type": "advisor_tool_result_error", "error_code": code})
 
 
-def lacking(model):
-    return lambda request: error(404, "Not found") if model in request.body["model"] else message(request)
+def lacking(model, kind="not_found_error"):
+    refusal = Reply(
+        404, json.dumps({"type": "error", "error": {"type": kind, "message": f"model: {model}"}}).encode()
+    )
+    return lambda request: refusal if model in request.body["model"] else message(request)
 
 
 def refusing_vaguely(request):
@@ -79,27 +89,93 @@ CASES = [
     Case("org-allowlist", "Model 'opus'", prompts=("/model opus",), settings=SONNET_ONLY),
     Case("org-allowlist", 'Model "..."', "--model haiku", settings=SONNET_ONLY),
     Case("fable-access", "Error: The model", "--advisor fable", settings=SONNET_ONLY),
-    Case("advisor-retired", "Claude no longer", PAIR, flag=False, at_terminal=True),
-    Case("ide-desktop-sdk", "/advisor isn't", prompts=("/advisor",), settings={"env": {"DISABLE_TELEMETRY": "1"}}),
-    Case("feature-switched-off", "/advisor isn't", prompts=("/advisor opus",), settings={"env": {"DISABLE_TELEMETRY": "1"}}, at_terminal=True),
-    Case("feature-switched-off", "Unknown command", PAIR, ("hi", "/advisor opus"), answer=refusing, at_terminal=True),
+    Case("advisor-retired", "Claude no longer", PAIR, (), flag=False, at_terminal=True),
+    Case(
+        "ide-desktop-sdk",
+        "/advisor isn't",
+        prompts=("/advisor",),
+        settings={"env": {"DISABLE_TELEMETRY": "1"}},
+    ),
+    Case(
+        "feature-switched-off",
+        "/advisor isn't",
+        prompts=("/advisor opus",),
+        settings={"env": {"DISABLE_TELEMETRY": "1"}},
+        at_terminal=True,
+    ),
+    Case(
+        "feature-switched-off",
+        "Unknown command",
+        PAIR,
+        ("hi", "/advisor opus"),
+        answer=refusing,
+        at_terminal=True,
+    ),
     Case("change-not-applied", "The current", PAIR, ("hi", "/advisor fable"), at_terminal=True),
     Case("verify-consultation", "Advisor (experimental)", PAIR, (), at_terminal=True),
-    Case("advice-unreadable", "Advisor has reviewed", PAIR, answer=consulting(ADVICE), at_terminal=True),
-    Case("advisor-declined", "Advisor declined", PAIR, answer=consulting({**ADVICE, "stop_reason": "refusal"}), at_terminal=True),
-    Case("advisor-unavailable", "Advisor unavailable (over", PAIR, answer=failing("overloaded"), at_terminal=True),
-    Case("advisor-unavailable", "Advisor unavailable (unav", PAIR, answer=failing("unavailable"), at_terminal=True),
+    Case(
+        "advice-unreadable",
+        "Advisor has reviewed",
+        PAIR,
+        answer=consulting(ADVICE),
+        at_terminal=True,
+        whole_screen="verify-consultation",
+    ),
+    Case(
+        "advisor-declined",
+        "Advisor declined",
+        PAIR,
+        answer=consulting({**ADVICE, "stop_reason": "refusal"}),
+        at_terminal=True,
+    ),
+    Case(
+        "advisor-unavailable",
+        "Advisor unavailable (over",
+        PAIR,
+        answer=failing("overloaded"),
+        at_terminal=True,
+    ),
+    Case(
+        "advisor-unavailable",
+        "Advisor unavailable (unav",
+        PAIR,
+        answer=failing("unavailable"),
+        at_terminal=True,
+    ),
     Case("gateway-connection", "There's an issue", answer=lacking("claude")),
     Case("gateway-rejects-tool", "Optional API", PAIR, answer=refusing_vaguely),
     Case("gateway-drops-tool", "Error: No such tool", PAIR, answer=calling("advisor")),
     Case("settings-invalid-json", "These settings", settings='{"model": "sonnet",}'),
-    Case("settings-invalid-json", "Settings Error", prompts=(), settings='{"model": "sonnet",}', at_terminal=True),
+    Case(
+        "settings-invalid-json",
+        "Settings Error",
+        prompts=(),
+        settings='{"model": "sonnet",}',
+        at_terminal=True,
+    ),
     Case("subagent-not-running", "Agent type '...' not", answer=delegating("nobody")),
-    Case("subagent-not-running", "Agent type '...' has", settings={"permissions": {"deny": ["Agent(Explore)"]}}, answer=delegating("Explore")),
+    Case(
+        "subagent-not-running",
+        "Agent type '...' has",
+        settings={"permissions": {"deny": ["Agent(Explore)"]}},
+        answer=delegating("Explore"),
+    ),
     Case("subagent-not-running", "Agent '...'", agent="Nothing", answer=delegating("reviewer")),
-    Case("model-not-applied", "Switched to", "--model opus --fallback-model sonnet", answer=lacking("opus")),
+    Case("model-not-applied", "Switched to ... because ... is", FALLBACK, answer=lacking("opus")),
+    Case(
+        "model-not-applied",
+        "Switched to ... because ... ret",
+        FALLBACK,
+        answer=lacking("opus", "other_error"),
+    ),
+    Case("model-not-listed", "Model 'opsu'", prompts=("/model opsu",), answer=lacking("opsu")),
     Case("model-not-listed", "Claude Code doesn't", prompts=("/model opsu",)),
-    Case("effort", "CLAUDE_CODE_EFFORT_LEVEL", prompts=("/effort high",), settings={"env": {"CLAUDE_CODE_EFFORT_LEVEL": "low"}}),
+    Case(
+        "effort",
+        "CLAUDE_CODE_EFFORT_LEVEL",
+        prompts=("/effort high",),
+        settings={"env": {"CLAUDE_CODE_EFFORT_LEVEL": "low"}},
+    ),
     Case("effort", "Effort 'max'", prompts=("/effort max",), settings={"maxEffortLevel": "medium"}),
 ]
 
@@ -133,16 +209,20 @@ def holds(text, quoted):
 
 
 def printed(world, case):
-    """The message in the output of `claude -p`, where it may be a string inside JSON."""
+    """What `claude -p` prints, then each string of its JSON stream, where notices and tool results are."""
     (prompt,) = case.prompts
-    run = world.shell(f"claude -p '{prompt}' --output-format stream-json --verbose {case.options}")
-    strings = [json.loads(each) for each in re.findall(r'"(?:[^"\\]|\\.)*"', run.out)]
-    return [run.err, *strings]
+    command = f"claude -p '{prompt}' {case.options}"
+    run = world.shell(command)
+    yield run.err + run.out
+    stream = world.shell(f"{command} --output-format stream-json --verbose").out
+    yield from map(json.loads, re.findall(r'"(?:[^"\\]|\\.)*"', stream))
 
 
 def shown(world, case, quoted):
     """The screen, once it holds the message."""
-    with Terminal([world.root / "bin/claude", *case.options.split()], world.env, world.cwd, 200, 50) as terminal:
+    with Terminal(
+        [world.root / "bin/claude", *case.options.split()], world.env, world.cwd, 200, 50
+    ) as terminal:
         for number, prompt in enumerate(case.prompts):
             terminal.wait_for("done" if number else "auto mode on")
             terminal.child.send(prompt)
@@ -172,6 +252,7 @@ def test_claude_code_says_what_a_page_quotes_and_the_message_finds_the_page(real
     standin.answer = case.answer
 
     texts = [shown(world, case, quoted)] if case.at_terminal else printed(world, case)
-    said = [text for text in texts if holds(text, quoted)]
-    assert said, texts
-    assert case.page in map(listed_id, search(said[0]).tied)
+    said = next((text for text in texts if holds(text, quoted)), None)
+    assert said, f"Claude Code no longer says {quoted!r}"
+    assert (case.whole_screen or case.page) in map(listed_id, search(said).tied)
+    assert case.page in map(listed_id, search(quoted).tied)

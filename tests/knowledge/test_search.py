@@ -129,6 +129,18 @@ def test_an_everyday_word_does_not_decide_alone(query, page_id):
     assert search(query).pages[0] == page_id
 
 
+def test_a_page_that_shares_no_word_with_the_question_is_not_named():
+    assert search("uninstall").pages == ["turn-off", "status-line-and-alerts"]
+
+
+@pytest.mark.parametrize("language", ["en", "fr"])
+def test_a_word_of_our_field_that_no_page_uses_finds_nothing_or_a_real_page(language):
+    words = phrasings(language, "words")
+    for word in ",".join(words[name] for name in ("subject", "neighbors", "related")).split(","):
+        found = search(word)
+        assert found.pages[:1] == list(found.tied[:1])
+
+
 def test_a_merged_page_is_found_once_under_the_id_of_the_case():
     found = search("the gateway rejects the anthropic-beta header of the advisor tool")
     assert found.pages[0] == "gateway-rejects-beta-header"

@@ -74,7 +74,9 @@ def commands_in(page: Page) -> list[str]:
 def related(page: Page, other_matches: Sequence[str]) -> list[Page]:
     """The other pages that matched the question, then those that this page links to."""
     known = set(page_ids())
-    wanted = dict.fromkeys(listed_id(page_id) for page_id in [*other_matches, *page.links] if page_id in known)
+    wanted = dict.fromkeys(
+        listed_id(page_id) for page_id in [*other_matches, *page.links] if page_id in known
+    )
     return [load_page(page_id) for page_id in wanted if page_id != listed_id(page.id)]
 
 

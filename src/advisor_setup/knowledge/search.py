@@ -1,13 +1,13 @@
 """Finds the pages that answer a description, a few keywords or a pasted error.
 
 Wording is scored by naive Bayes: each term of the question counts by how much more a page's phrasings use
-it than the others' do. Pages on the approach that the question names count for more, and a known error
+it than the others' do. Pages on another approach than the one it names count for less, and a known error
 message outweighs any wording. Some page always scores best, so what matters is how far it stands out. No
 index is built or stored, since one pass that counts only the question's terms is quicker.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import log1p
 from pathlib import Path
 from typing import NamedTuple
@@ -26,9 +26,8 @@ _BODY_WEIGHT = 0.4
 _SMOOTHING = 0.1
 _LENGTH_EFFECT = 0.7
 
-# For a page on the approach that the question names, and for one that holds for any approach.
-_BOOST = 1.5
-_BOOST_OF_ANY = 1.4
+# So that "Opus is missing in VS Code" finds a page on models, and not the advisor's on editors.
+_OTHER_APPROACH_WEIGHT = 0.67
 
 _CLUE_SCORE = 4
 _ERROR_SCORE_PER_LETTER = 10
@@ -58,8 +57,7 @@ def search(query: str) -> Found:
         return Found([query.strip()], strong=True, tied=[query.strip()])
     corpus = load_corpus(library.current())
     question = read_question(query, corpus.vocabulary)
-    wording = _score_wording(question.weights, corpus.pages)
-    scores = {page: score * _boost(page, question.approach) for page, score in wording.items()}
+    scores = _score_wording(question.weights, corpus.pages)
     average = sum(scores.values()) / len(scores)
 
     pasted = letters(query)
@@ -70,6 +68,8 @@ def search(query: str) -> Found:
             return Found([])
         if not (clues or _fits(question, max(scores.values()) - average, corpus.vocabulary)):
             return Found([])
+    for page in _on_other_approaches(scores, question.approach):
+        scores[page] *= _OTHER_APPROACH_WEIGHT
     for page, length in errors:
         scores[page] += _ERROR_SCORE_PER_LETTER * length
     for page, _ in clues:
@@ -92,22 +92,17 @@ def known_error(text: str) -> str | None:
     return None
 
 
-def _boost(page: str, approach: str | None) -> float:
-    """So that "Opus is missing in VS Code" finds a page on models, and not the advisor's on editors."""
-    if approach is None:
-        return 1
-    subject = subject_of(page)
-    if subject is None:
-        return _BOOST_OF_ANY
-    return _BOOST if subject == approach else 1
+def _on_other_approaches(pages: Iterable[str], named: str | None) -> list[str]:
+    return [page for page in pages if named and subject_of(page) not in (None, named)]
 
 
 def _rank(scores: Mapping[str, float]) -> list[str]:
-    """The best pages. A merged page is there once, under the id that scores higher."""
+    """The best pages that match at all. A merged page is there once, under the id that scores higher."""
     files = page_files(library.current())
     best_ids: dict[Path, str] = {}
     for page in sorted(scores, key=lambda page: (-scores[page], page)):
-        best_ids.setdefault(files[page], page)
+        if scores[page] > 0:
+            best_ids.setdefault(files[page], page)
     return list(best_ids.values())[:_MOST_RESULTS]
 
 
@@ -157,6 +152,8 @@ def _is_about_something_else(question: Question, vocabulary: Vocabulary) -> bool
 
 def _fits(question: Question, lead: float, vocabulary: Vocabulary) -> bool:
     """A question that does not name our subject needs a page that leads the average one by far."""
+    if lead <= 0:
+        return False
     if vocabulary.subject & question.phrases:
         return True
     if not question.telling:
