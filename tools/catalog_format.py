@@ -23,9 +23,16 @@ class Model(Table):
     name: str
     price: Price
     rank: dict[Version, PositiveInt] = {}
+    effort: str = "none"
     advises: bool = True
     resumes: bool = True
     long_prompt: Tier | None = None
+
+
+class Efforts(Table):
+    levels: list[Literal["low", "medium", "high", "xhigh", "max"]] = []
+    default: str | None = None
+    top_level: bool = True
 
 
 class Provider(Table):
@@ -39,6 +46,8 @@ class CatalogFile(Table):
     checked: date
     oldest_client: Version
     newest_client: Version
+    tools: str
+    efforts: dict[str, Efforts]
     models: dict[Annotated[str, Field(pattern=r"^claude-[a-z0-9-]+$")], Model]
     aliases: dict[str, Annotated[dict[Version, str], Field(min_length=1)]]
     retired_ids: dict[str, str]

@@ -89,7 +89,12 @@ def test_a_shell_variable_is_traced_to_its_profile_line(world, shell, profile, l
         ({}, {"ANTHROPIC_BASE_URL": "https://gw.example/v1/"}, [], "base-url-ends-in-v1"),
         ({MANAGED: {"advisorModel": "fable"}}, {}, ["--advisor", "opus"], "choice-overridden"),
         ({LOCAL: "{,}"}, {}, [], "settings-file-dropped"),
-        ({"home/.claude/agents/a.md": "---\nname: a\n---\n"}, {}, [], "subagents-inherit-advisor"),
+        (
+            {"home/.claude/agents/a.md": "---\nname: a\ndescription: d\n---\n"},
+            {},
+            [],
+            "subagents-inherit-advisor",
+        ),
         ({USER: {**PAIR, "apiKeyHelper": "x"}}, {"ANTHROPIC_API_KEY": ""}, [], "flag-never-fetched"),
     ],
 )

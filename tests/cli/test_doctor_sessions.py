@@ -51,7 +51,7 @@ def test_a_refusal_counts_only_on_the_same_route(world):
         "dropped",
         ["last-session-dropped"],
     )
-    assert world.run("doctor").out.startswith("! Your settings let")
+    assert "\n! Your settings let" in world.run("doctor").out
 
 
 def test_the_walkthrough_remembers_a_refusal(world):

@@ -7,7 +7,7 @@ from advisor_setup.knowledge import library
 from advisor_setup.knowledge.text import strings_in
 from advisor_setup.rules.config import variables as var
 from advisor_setup.rules.config.sources import PASTED, Fault, Layer, Setting, Source
-from advisor_setup.rules.diagnosis.findings import KINDS, finding
+from advisor_setup.rules.diagnosis.findings import KINDS, Advice, Finding, MainOrigin, Unpinning, finding
 
 
 class Example(NamedTuple):
@@ -41,6 +41,11 @@ def places(home):
 FLAG = "cachedGrowthBookFeatures.tengu_sage_compass2"
 COMMA = Fault("trailing-comma", 4)
 WEAKER = {"main": "Fable 5.2", "advisor": "Opus 5.6"}
+HALVES = {"main": "Sonnet 5.6", "plan": "Opus 4.6"}
+REVIEWER = {"agents": ("reviewer",)}
+LIGHTER = {"wanted": "Opus 5.6", "actual": "Sonnet 5.6"}
+LOWER = {"main": "Opus 5.6", "wanted": "high", "actual": "medium"}
+PINNED = {"alias": "opus", "model": "Opus 4.8", "unpinned": "Opus 5.6"}
 EDITOR = {"surface": "VS Code", "client": "~/.vscode/extensions/claude-code/claude"}
 
 # By `ID` or `ID.VARIANT`. A variant that is not listed has the values of its finding.
@@ -72,16 +77,16 @@ EXAMPLES = {
     "advisor-disabled": at("profile", var.DISABLE_ADVISOR, "1"),
     "betas-disabled": at("user", var.DISABLE_BETAS, "1"),
     "third-party-provider": at("profile", "CLAUDE_CODE_USE_BEDROCK", "1", provider="Amazon Bedrock"),
-    "feature-flags-disabled": at("user", "DISABLE_TELEMETRY", "1", or_opt_in=True),
-    "feature-flags-disabled.any-value": at("user", "DISABLE_TELEMETRY", "0", or_opt_in=True),
-    "feature-flags-disabled.policy": at("managed", "DISABLE_TELEMETRY", "1", own_policy=True),
-    "managed-settings-unparsable.policy": at("managed", fault=COMMA, own_policy=True),
+    "feature-flags-disabled": at("user", "DISABLE_TELEMETRY", "1", advice=Advice(opt_in=True)),
+    "feature-flags-disabled.any-value": at("user", "DISABLE_TELEMETRY", "0", advice=Advice(opt_in=True)),
+    "feature-flags-disabled.policy": at("managed", "DISABLE_TELEMETRY", "1", for_author=True),
+    "managed-settings-unparsable.policy": at("managed", fault=COMMA, for_author=True),
     "rollout-flag-off": at("state", FLAG),
     "rollout-flag-missing": at("state", FLAG),
     "dash-typo": at("command", "—advisor", meant="--advisor"),
     "settings-file-dropped": at("user", fault=COMMA),
     "no-advisor-configured": at(advisor="Opus 5.6"),
-    "advisor-cleared": at("project", "advisorModel", "", suggestion="opus"),
+    "advisor-cleared": at("project", "advisorModel", "", advice=Advice(advisor="opus")),
     "main-model-unsupported": at("user", "model", "claude-sonnet-4-5", main="Sonnet 4.5"),
     "main-model-unsupported.too-old": at(
         "user", "model", "claude-sonnet-5-6", main="Sonnet 5.6", needed="2.1.354"
@@ -89,7 +94,9 @@ EXAMPLES = {
     "main-model-unsupported.newer-client": at("user", "model", "claude-sonnet-6", main="claude-sonnet-6"),
     "main-model-unsupported.own-name": at("user", "model", "team-fast", main="team-fast"),
     "main-model-unsupported.default": at("user", "model", "default"),
-    "advisor-model-invalid": at("user", "advisorModel", "opsu", advisor="opsu", suggestion="opus"),
+    "advisor-model-invalid": at(
+        "user", "advisorModel", "opsu", advisor="opsu", advice=Advice(advisor="opus")
+    ),
     "advisor-model-invalid.too-old": at(
         "user", "advisorModel", "claude-opus-5-6", advisor="Opus 5.6", needed="2.1.354"
     ),
@@ -98,11 +105,63 @@ EXAMPLES = {
     ),
     "advisor-model-invalid.own-name": at("user", "advisorModel", "team-smart", advisor="team-smart"),
     "advisor-weaker-than-main": at(
-        "user", "advisorModel", "opus", **WEAKER, with_main="opus", suggestion="fable"
+        "user", "advisorModel", "opus", **WEAKER, advice=Advice(advisor="fable", main="opus")
     ),
     "advisor-weaker-than-main.newer-client": at("user", "advisorModel", "opus", **WEAKER),
     "advisor-not-allowed": at("managed", "availableModels", ["sonnet", "haiku"], advisor="Opus 5.6"),
     "cause-not-known": at(names="CLAUDE_CODE_QUIET", reason="the account is over its quota"),
+    "opusplan-not-chosen": at("user", "model", "sonnet", main="Sonnet 5.6"),
+    "opusplan-not-chosen.capitals": at("user", "model", "OpusPlan", main="Sonnet 5.6"),
+    "opusplan-not-chosen.resumed": at(main="Sonnet 5.6"),
+    "plan-mode-same-model": at(**HALVES),
+    "plan-mode-same-model.list": at("user", "availableModels", ["sonnet"], **HALVES),
+    "plan-mode-same-model.pin": at("user", var.PINS["opus"], "claude-sonnet-5-6", **HALVES),
+    "plan-mode-same-model.renamed": at("user", "modelOverrides", **HALVES),
+    "plan-mode-weaker": at(**HALVES),
+    "plan-mode-weaker.list": at("user", "availableModels", ["sonnet", "claude-opus-4-6"], **HALVES),
+    "plan-mode-weaker.pin": at("user", var.PINS["opus"], "claude-opus-4-6", **HALVES),
+    "plan-mode-never-ends": at("project", "deny", ["ExitPlanMode"], plan="Opus 5.6"),
+    "no-custom-agent": at(),
+    "agent-not-loaded": at("agent", fault=Fault("no-space", 4, "model"), **REVIEWER),
+    "agent-not-loaded.policy": at("managed", "strictPluginOnlyCustomization", ["agents"], **REVIEWER),
+    "agent-not-loaded.skipped": at("profile", var.SAFE_MODE, "1", agents=tuple("abcde")),
+    "agent-denied": at("project", "deny", ["Agent(reviewer)"], **REVIEWER),
+    "agent-denied.every": at("project", "deny", ["Agent"], agents=("reviewer", "scout")),
+    "agent-denied.bare": at("command", "--bare", **REVIEWER),
+    "agent-denied.tools": at("command", "--tools", ["Read"], **REVIEWER),
+    "agent-denied.main-agent": at("agent", "tools", "Read, Edit", main_agent="boss", **REVIEWER),
+    "agent-has-no-tools": at("agent", "tools", "read, grep", **REVIEWER),
+    "agent-has-no-tools.mcp": at("agent", "tools", "mcp__tracker", **REVIEWER),
+    "agent-hidden": at("agent", model="haiku", **REVIEWER),
+    "agent-model-replaced": at("user", "availableModels", ["sonnet"], **LIGHTER, **REVIEWER),
+    "agent-model-replaced.same-family": at(
+        "agent", "model", "opus", wanted="Opus 5.6", actual="Opus 4.6", exact="claude-opus-5-6", **REVIEWER
+    ),
+    "agent-key-ignored": at("agent", "Model", meant="model", **REVIEWER),
+    "agent-key-ignored.not-a-name": at("agent", "model", **REVIEWER),
+    "agent-key-ignored.effort": at("agent", "effort", **REVIEWER),
+    "model-unknown": at("user", "model", "opsu", model="opsu"),
+    "model-unknown.maybe-new": at("user", "model", "claude-opus-9", model="claude-opus-9"),
+    "effort-ignored": at("user", "effortLevel", "extreme", **LOWER),
+    "effort-ignored.max": at("user", "effortLevel", "max", **LOWER),
+    "effort-ignored.top-level": at("user", "effortLevel", "high", **LOWER),
+    "effort-ignored.not-offered": at("command", "--effort", main="Opus 4.6", wanted="xhigh", actual="high"),
+    "effort-ignored.no-levels": at("command", "--effort", main="Haiku 4.5", wanted="high"),
+    "effort-ignored.plan-mode": at("user", "effortLevel", "high", main="Sonnet 5.6", plan="Opus 5.6"),
+    "alias-pinned": at("profile", var.PINS["opus"], "claude-opus-4-8", **PINNED),
+    "choice-overridden.model": at(
+        "project", "model", "sonnet", **LIGHTER, advice=Advice(removes=True, option="--model opus")
+    ),
+    "choice-overridden.indirect": at(
+        "project", "agent", "boss", **LIGHTER, main_from=MainOrigin("agent", "boss")
+    ),
+    "choice-overridden.unexplained": at(**LIGHTER),
+    "choice-overridden.effort": at("profile", var.EFFORT, "medium", **LOWER),
+    "choice-overridden.cap": at("project", "maxEffortLevel", "medium", **LOWER),
+    "choice-overridden.subagent": at("user", var.FORCE_SUBAGENT_MODEL, "1", **LIGHTER, **REVIEWER),
+    "launch-unclear.if-breaks": at("alias"),
+    "launch-unclear.if-mends": at("alias"),
+    "launch-unclear.if-effort": at("alias", effort="high"),
     "last-session-dropped": at(),
     "last-session-elsewhere": at(surface="Claude Desktop", version="2.1.358"),
     "last-session-elsewhere.older": at(surface="Claude Desktop", version="2.1.333"),
@@ -167,29 +226,27 @@ EXAMPLES = {
     "catalog-outdated": at(version="2.1.400", newest="2.1.358"),
     # These are not variants. Their values add sentences to the finding's own.
     "advisor-disabled.in-alias": at("alias", var.DISABLE_ADVISOR, "1"),
-    "advisor-disabled.also-in-shell": at("user", var.DISABLE_ADVISOR, "1", more_steps=["also-shell"]),
+    "advisor-disabled.also-in-shell": at(
+        "user", var.DISABLE_ADVISOR, "1", advice=Advice(also=(Source("shell"),))
+    ),
     "advisor-weaker-than-main.pinned": at(
         "user",
         var.PINS["opus"],
         "claude-opus-4-8",
         main="Sonnet 5.6",
         advisor="Opus 4.8",
-        alias="opus",
-        model="Opus 4.8",
-        unpinned="Opus 5.6",
+        advice=Advice(unpinning=Unpinning("opus", "Opus 4.8", "Opus 5.6")),
     ),
     "advisor-weaker-than-main.resumed": at(
-        "command", "-c", **WEAKER, main_from="resumed", model_option="sonnet"
+        "command", "-c", **WEAKER, main_from=MainOrigin("resumed"), advice=Advice(option="--model sonnet")
     ),
     "advisor-weaker-than-main.by-plugin": at(
         "plugin",
         "agent",
         "boss",
         **WEAKER,
-        main_from="plugin",
-        agent="boss",
-        plugin="squad",
-        model_option="sonnet",
+        main_from=MainOrigin("plugin", "boss", "squad"),
+        advice=Advice(option="--model sonnet"),
     ),
 }
 
@@ -211,7 +268,9 @@ def every_finding(home):
         names = {name for name in (*worded_names(), *EXAMPLES) if name.startswith(f"{kind}.")}
         for name in kind, *sorted(names):
             example = EXAMPLES.get(name, EXAMPLES[kind])
-            found = finding(kind, None, name.partition(".")[2] or None, **example.params)
+            fields = {key: value for key, value in example.params.items() if key in Finding._fields}
+            params = {key: value for key, value in example.params.items() if key not in fields}
+            found = finding(kind, None, name.partition(".")[2] or None, **params)._replace(**fields)
             source = places(home).get(example.place)
             if example.value is not None:
                 found = found._replace(setting=Setting((example.key,), example.value, Layer.at(source)))

@@ -35,6 +35,10 @@ def run(app: App) -> Exit:
     if not app.args.report:
         return app.finish(result)
     if app.args.json:
-        return app.finish(result._replace(data=report.anonymous_data(context, diagnosis, result.data)))
-    app.screen.write(report.markdown(context, diagnosis))
+        return app.finish(
+            result._replace(
+                data=report.anonymous_data(context, doctor.for_scripts(context, diagnosis), result.data)
+            )
+        )
+    app.screen.write(report.markdown(context, doctor.for_people(context, diagnosis)))
     return result.exit_code

@@ -1,7 +1,7 @@
 """Dated facts about models and client versions. The values are in content/catalog.toml."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from typing import Any, NamedTuple, TypeVar
 
@@ -27,6 +27,15 @@ class Price(NamedTuple):
     write_1h: float | None = None
 
 
+class Efforts(NamedTuple):
+    """The effort levels of a model."""
+
+    levels: Sequence[str] = ()
+    default: str | None = None
+    top_level: bool = True
+    """Whether it takes its level from a top-level `effortLevel` in the user's settings."""
+
+
 class Model(NamedTuple):
     id: str
     name: str
@@ -39,10 +48,16 @@ class Model(NamedTuple):
     """Whether a reopened session goes back to it."""
     presumed: bool = False
     """Only the client knows it. Its rank is a guess, good for ordering a menu."""
+    efforts: Efforts = Efforts()
 
     @property
     def family(self) -> str:
         return self.name.split()[0].lower()
+
+    @property
+    def release(self) -> list[int]:
+        """The 5 and the 6 of Opus 5.6."""
+        return [int(number) for number in re.findall(r"\d+", self.name)]
 
     @property
     def since(self) -> Version | None:
@@ -82,7 +97,8 @@ class Catalog:
     def __init__(self, data: Mapping[str, Any]) -> None:
         self.checked: str = data["checked"]
         self.newest_client = Version(data["newest_client"])
-        self.models = {name: _model(name, entry) for name, entry in data["models"].items()}
+        self.efforts = {name: Efforts(**entry) for name, entry in data["efforts"].items()}
+        self.models = {name: _model(name, entry, self.efforts) for name, entry in data["models"].items()}
         self.retired_ids: Mapping[str, str] = data["retired_ids"]
         self.versions = {name: Version(value) for name, value in data["versions"].items()}
         self.bugs = {name: (Version(first), Version(fixed)) for name, (first, fixed) in data["bugs"].items()}
@@ -91,6 +107,7 @@ class Catalog:
         self.consultation: Mapping[str, int] = data["consultation"]
         self.options = {name: takes for takes, names in data["options"].items() for name in names.split()}
         self.option_values: Mapping[str, str] = data["option_values"]
+        self.tools = frozenset(data["tools"].split())
         self.told: Mapping[str, str] = {}
         """The aliases whose meaning the installed client has given."""
         self._aliases = {name: _by_version(history) for name, history in data["aliases"].items()}
@@ -136,9 +153,8 @@ class Catalog:
         ranked = [model for model in self.models.values() if model.ranks]
         peers = [model for model in ranked if model.family == family] or ranked
         rank = max(model.latest_rank for model in peers)
-        return Model(
-            model_id, f"{family.title()} {'.'.join(numbers)}", Price(), [(client, rank)], presumed=True
-        )
+        name = f"{family.title()} {'.'.join(numbers)}"
+        return Model(model_id, name, Price(), [(client, rank)], presumed=True, efforts=peers[-1].efforts)
 
 
 def plain_id(name: str, *, lenient: bool = False) -> str | None:
@@ -166,13 +182,14 @@ def _by_version(history: Mapping[str, _Value]) -> Timeline[_Value]:
     return [(Version(since), history[since]) for since in sorted(history, key=Version)]
 
 
-def _model(name: str, entry: Mapping[str, Any]) -> Model:
+def _model(name: str, entry: Mapping[str, Any], efforts: Mapping[str, Efforts]) -> Model:
     tier = entry.get("long_prompt")
     return Model(
         id=name,
         name=entry["name"],
         price=Price(*entry["price"]),
         ranks=_by_version(entry.get("rank", {})),
+        efforts=efforts[entry.get("effort", "none")],
         advises=entry.get("advises", True),
         resumes=entry.get("resumes", True),
         long_prompt=(tier["above"], Price(*tier["price"])) if tier else None,

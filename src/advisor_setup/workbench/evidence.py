@@ -103,9 +103,9 @@ class Evidence:
         for blocker in blockers:
             if blocker.source and blocker.source.scope == "args":  # One of the editor's own variables.
                 found = finding(found.id, blocker.setting, "variable", **found.params)
-                return found.with_params(because=blocker)
+                return found._replace(because=blocker)
         if not diagnosis.snapshot.setting("advisorModel"):
-            found = found.with_params(save_first=True)
+            found = found.advising(save_first=True)
         # An update is advised only to a program that is behind the terminal's client.
         is_older = version is not None and version < diagnosis.snapshot.version
         if client:
@@ -113,7 +113,7 @@ class Evidence:
             found = found._replace(variant="older-editor" if is_older else "editor")
         elif is_older:
             found = found._replace(variant="older")
-        return found.with_params(because=blockers[0]) if blockers else found
+        return found._replace(because=blockers[0]) if blockers else found
 
 
 def resumed_session(machine: Machine, snapshot: Snapshot) -> SessionResult | None:

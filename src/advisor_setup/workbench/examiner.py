@@ -8,16 +8,18 @@ from pathlib import Path
 
 from packaging.version import Version
 
+from advisor_setup.claude.client.answers import answer_about
 from advisor_setup.claude.client.conversation import Conversation
 from advisor_setup.claude.client.corrections import as_loaded, default_alias
 from advisor_setup.claude.client.program import read_version
-from advisor_setup.claude.client.replies import Applied, Opening
+from advisor_setup.claude.client.replies import Opening
 from advisor_setup.claude.config.layers import read_bytes
 from advisor_setup.claude.config.plugins import read_plugins
 from advisor_setup.claude.config.policy import INHERITS_WINDOWS
 from advisor_setup.claude.config.settings import Snapshots
 from advisor_setup.claude.machine import Machine
 from advisor_setup.knowledge.text import t
+from advisor_setup.rules.approach import Checkable
 from advisor_setup.rules.catalog import Catalog, Listed
 from advisor_setup.rules.config import variables as var
 from advisor_setup.rules.config.briefing import Silence, briefing
@@ -25,7 +27,7 @@ from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.diagnosis import gate
 from advisor_setup.rules.diagnosis.findings import Finding, finding
 from advisor_setup.rules.diagnosis.verdict import Answer, Diagnosis, concluded, diagnose
-from advisor_setup.rules.models.pairs import effective_pair, is_as_saved, option
+from advisor_setup.rules.models.pairs import effective_pair
 from advisor_setup.workbench.results import Waiting
 
 REFRESH_SECONDS = 1.0
@@ -87,31 +89,22 @@ class Examiner:
             return self._corrected_by_client(())
         return snapshot
 
-    def diagnose(self, snapshot: Snapshot) -> Diagnosis:
-        diagnosis = diagnose(snapshot, self.ask(snapshot))
-        findings = [*diagnosis.findings, *self.notes]
+    def diagnose(self, snapshot: Snapshot, approach: Checkable = "advisor") -> Diagnosis:
+        diagnosis = diagnose(snapshot, self.ask(snapshot), approach)
+        remarks = list(self.notes)
         if diagnosis.silence and self._machine.platform == "wsl":
-            findings.append(_unread_registry(snapshot))
-        return concluded(diagnosis, findings)
+            remarks.append(_unread_registry(snapshot))
+        return concluded(diagnosis._replace(remarks=remarks), [*diagnosis.findings, *remarks])
 
     def ask(self, snapshot: Snapshot) -> Answer | Silence:
-        """What the client does with that launch."""
-        opening = self._opening(snapshot)
+        """What the client does with that launch. The snapshot may hold edits that are only being tried."""
+        if "env" in snapshot.unsaved:
+            return Silence.STATIC  # The client takes its variables from the files, as it starts.
+        opening = self._read_opening(snapshot)
         if isinstance(opening, Silence):
             return opening
         assert self._conversation
-        applied = (
-            opening.applied if is_as_saved(snapshot) else _ask_pair(self._conversation, opening, snapshot)
-        )
-        if isinstance(applied, Silence):
-            return applied
-        return Answer(
-            main=applied.main,
-            advisor=applied.advisor,
-            signed_in=opening.signed_in or snapshot.credential in ("key-helper", "profile"),
-            gate_open=opening.gate_open,
-            reason=None if applied.advisor else self._conversation.stated_reason,
-        )
+        return answer_about(snapshot, self._conversation, opening)
 
     def effort(self, snapshot: Snapshot, main: str | None = None, wanted: str | None = None) -> str | None:
         """The effort that the client gives `main`, by default the snapshot's main model, with today's files.
@@ -119,7 +112,7 @@ class Examiner:
         With `wanted`, it is the effort after `--effort wanted`, which a variable, a policy or the model may
         change. None means that the client was not asked, or that the model has no effort levels.
         """
-        if isinstance(self._opening(snapshot), Silence) or not self._conversation:
+        if isinstance(self._read_opening(snapshot), Silence) or not self._conversation:
             return None
         main = main or effective_pair(snapshot).main.typed
         if wanted is None:
@@ -184,7 +177,7 @@ class Examiner:
         return self._versions[program]
 
     def _corrected_by_client(self, argv: Sequence[str]) -> Snapshot:
-        opening = self._opening(self.from_files(argv))
+        opening = self._read_opening(self.from_files(argv))
         if isinstance(opening, Silence) or not self._conversation:
             return self.from_cache(argv)
         # The files are taken again, because the client may have changed them as it started.
@@ -215,7 +208,8 @@ class Examiner:
             self._conversation = Conversation(snapshot, told)
         return self._conversation
 
-    def _opening(self, snapshot: Snapshot) -> Opening | Silence:
+    def _read_opening(self, snapshot: Snapshot) -> Opening | Silence:
+        """Starts the client if it is not running, and waits for its first answer."""
         conversation = self._converse(snapshot)
         if isinstance(conversation, Silence):
             return conversation
@@ -224,12 +218,16 @@ class Examiner:
         with self._waiting(t("doctor.asking")):
             opening = conversation.opening
         self._hung = opening is Silence.TIMEOUT
-        if snapshot.flag == "missing":  # With no cached flag, the client has just tried to fetch it.
+        self._notice_what_it_wrote(snapshot)
+        return opening
+
+    def _notice_what_it_wrote(self, snapshot: Snapshot) -> None:
+        """The client may write to its files as it starts, so that what we read of them is out of date."""
+        if snapshot.flag == "missing":  # With no cached flag, it has just tried to fetch it.
             self._files.forget(state=True)
         if _user_settings(snapshot) != self._settings_before:
             self.notes = [finding("settings-migrated", path=self._machine.short(snapshot.targets["user"]))]
             self._files.forget()
-        return opening
 
     def _flag_differs_from(self, snapshot: Snapshot) -> bool:
         path = snapshot.state.path
@@ -260,18 +258,6 @@ class Examiner:
         if version not in self._listings:
             self._listings[version] = cache.load(self._machine, f"models-{version}", list[Listed]) or []
         return self._listings[version]
-
-
-def _ask_pair(conversation: Conversation, opening: Opening, snapshot: Snapshot) -> Applied | Silence:
-    """The client was started with no options, agents or plugins, so it is told the pair that they lead to."""
-    main, advisor = effective_pair(snapshot)
-    if main.is_stray_default:
-        return Silence.LAUNCH_LINE
-    unnamed_main = "default" if snapshot.launch.models or main.replaces else opening.applied.main
-    unnamed_advisor = "" if option(snapshot, "--advisor") else opening.chosen
-    main_name = main.typed if main.setting else unnamed_main
-    advisor_name = advisor.typed if advisor else unnamed_advisor
-    return conversation.applied(main_name, advisor_name) or Silence.NO_ANSWER
 
 
 def _unread_registry(snapshot: Snapshot) -> Finding:

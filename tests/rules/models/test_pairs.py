@@ -37,7 +37,8 @@ def test_the_main_model(world, user, managed, main):
 def test_an_agents_model_beats_the_variable_but_not_the_option(world):
     world.env["ANTHROPIC_MODEL"] = "haiku"
     world.write(
-        "home/.claude/agents/any.md", "\ufeff---\r\nname: s\r\nmodel: 'fable'\r\n---\r\nmodel: opus\r\n"
+        "home/.claude/agents/any.md",
+        "\ufeff---\r\nname: s\r\ndescription: d\r\nmodel: 'fable'\r\n---\r\nmodel: opus\r\n",
     )
     assert effective_pair(take_snapshot(world.machine, ["--agent", "s"])).main.id == "claude-fable-5-2"
     assert (

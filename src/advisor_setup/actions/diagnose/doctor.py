@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from advisor_setup.blocks import Gap, Line
 from advisor_setup.errors import Exit
 from advisor_setup.knowledge.text import t
+from advisor_setup.rules.diagnosis.approaches import about, leading_approach, with_other_approaches
 from advisor_setup.rules.diagnosis.findings import Finding
 from advisor_setup.rules.diagnosis.policy import empty_machine
 from advisor_setup.rules.diagnosis.verdict import Diagnosis, concluded, diagnose
@@ -30,7 +31,10 @@ _IMPLIED = {
 
 
 def examine(context: Context, line: Sequence[str] = ()) -> Diagnosis:
-    """`line` is a command to judge, in place of a plain `claude`."""
+    """The diagnosis of the advisor, which `about` turns to another approach.
+
+    `line` is a command to judge, in place of a plain `claude`.
+    """
     if context.machine.policy:
         return _judge_policy(context, line)
     examiner = context.examiner
@@ -51,13 +55,35 @@ def examine_and_finish(context: Context, line: Sequence[str] = ()) -> Diagnosis:
 
 
 def conclude(context: Context, diagnosis: Diagnosis) -> Result[DiagnosisData]:
-    if context.machine.policy:
-        blocks = [_policy_verdict(diagnosis), *finding_blocks(context, diagnosis.findings)]
+    """`diagnosis` is of the advisor. So are the data and the exit code, unless `--for` says otherwise."""
+    reported = for_scripts(context, diagnosis)
+    if context.machine.policy and reported.approach == "advisor":
+        blocks = [_policy_verdict(reported), *finding_blocks(context, reported.findings)]
     else:
-        blocks = diagnosis_blocks(context, diagnosis)
-        if steps := _next_steps(diagnosis):
+        shown = for_people(context, diagnosis)
+        blocks = diagnosis_blocks(context, shown)
+        steps = _next_steps(shown) if shown.approach == "advisor" else _next_steps_without_advisor(shown)
+        if not context.approach and shown.approach != "advisor":
+            steps += _on_having_no_advisor(diagnosis)
+        if steps:
             blocks += [Gap(), Line(" ".join(steps))]
-    return Result(blocks, diagnosis_data(context, diagnosis), exit_code=_EXIT_CODES[diagnosis.verdict])
+    return Result(blocks, diagnosis_data(context, reported), exit_code=_EXIT_CODES[reported.verdict])
+
+
+def for_people(context: Context, diagnosis: Diagnosis) -> Diagnosis:
+    """Without `--for`, a person reads of the approach that they use. Having no advisor is no fault."""
+    if context.approach or context.machine.policy:
+        return for_scripts(context, diagnosis)
+    return with_other_approaches(about(diagnosis, leading_approach(diagnosis)))
+
+
+def for_scripts(context: Context, diagnosis: Diagnosis) -> Diagnosis:
+    if not context.approach:
+        return with_other_approaches(diagnosis)
+    asked = about(diagnosis, context.approach)
+    if context.machine.policy:
+        return asked._replace(findings=[found._replace(for_author=True) for found in asked.findings])
+    return asked
 
 
 def _judge_policy(context: Context, line: Sequence[str]) -> Diagnosis:
@@ -82,10 +108,9 @@ def _policy_verdict(diagnosis: Diagnosis) -> Line:
 
 
 def _for_its_author(found: Finding) -> Finding:
-    """The reader wrote the policy, and so is not told to ask an administrator."""
     if found.id == "no-advisor-configured" or found.id in _IMPLIED:
         found = found._replace(variant="policy")
-    return found.with_params(own_policy=True)
+    return found._replace(for_author=True)
 
 
 def _next_steps(diagnosis: Diagnosis) -> list[str]:
@@ -100,6 +125,21 @@ def _next_steps(diagnosis: Diagnosis) -> list[str]:
     if any(_needs_another_setup(found) for found in blockers):
         return [t("findings.next.setup")]
     return _next_steps_when_on(diagnosis) if diagnosis.verdict == "on" else []
+
+
+def _next_steps_without_advisor(diagnosis: Diagnosis) -> list[str]:
+    if any(found.repair for found in diagnosis.blockers):
+        return [t("doctor.next.repair")]
+    if any(found.id in ("opusplan-not-chosen", "no-custom-agent") for found in diagnosis.blockers):
+        return [t("findings.next.setup")]
+    return [t("doctor.next.answered")] if diagnosis.verdict == "on" else []
+
+
+def _on_having_no_advisor(diagnosis: Diagnosis) -> list[str]:
+    if diagnosis.verdict != "off" or any(found.kind.stops_start for found in diagnosis.blockers):
+        return []
+    is_blocked = any(found.kind.gate for found in diagnosis.blockers)
+    return [t("doctor.next.advisor-blocked" if is_blocked else "doctor.next.no-advisor")]
 
 
 def _needs_another_setup(found: Finding) -> bool:

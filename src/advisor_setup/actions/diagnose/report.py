@@ -57,7 +57,7 @@ def anonymous_data(context: Context, diagnosis: Diagnosis, data: DiagnosisData) 
 
 def _without_line(found: Finding) -> Finding:
     """A report never repeats the user's command, not even corrected."""
-    return found._replace(params={name: value for name, value in found.params.items() if name != "line"})
+    return found.advising(command=None)
 
 
 def _anonymizer(context: Context, snapshot: Snapshot) -> Callable[[str], str]:

@@ -16,6 +16,7 @@ from advisor_setup.rules.catalog import bare
 from advisor_setup.rules.config import variables as var
 from advisor_setup.rules.config.briefing import Briefing, Silence
 from advisor_setup.rules.config.snapshot import Ruling, Snapshot
+from advisor_setup.rules.models.pairs import changes_in_plan_mode, main_model
 
 _AT_ONCE_SECONDS = 0.1
 _USUAL_START_SECONDS = 1.0
@@ -92,7 +93,10 @@ class Conversation:
             return Silence.EXITED
         try:
             replies = self._first_replies()
-            return read_opening(replies.get("initialize") or {}, replies["get_settings"])
+            opening = read_opening(replies.get("initialize") or {}, replies["get_settings"])
+            # This comes before any experiment, which would hide a model that a wrapper has chosen.
+            has_two_models = changes_in_plan_mode(main_model(self._snapshot))
+            return opening._replace(plan=self.plan_model()) if has_two_models else opening
         except _Silent as silent:
             silence = silent.silence
         except _UNREADABLE:
@@ -125,6 +129,21 @@ class Conversation:
         """The effort that this model gets. A `wanted` level stays in force until the client ends."""
         applied = self._apply(main, "", None, wanted)
         return applied.effort if applied else None
+
+    def plan_model(self) -> str | None:
+        """The model of plan mode, under the main model that was last applied. None if it does not say."""
+        if self._broken or not self._snapshot.has("context-summary"):
+            return None
+        try:
+            if self._request("set_permission_mode", mode="plan") is None:
+                return None
+            # With any other `detail`, the client asks the API to count tokens.
+            usage = self._request("get_context_usage", detail="summary")
+            self._request("set_permission_mode", mode="default")
+            return usage["model"] if usage and isinstance(usage["model"], str) else None
+        except (_Silent, *_UNREADABLE):
+            self._broken = True
+            return None
 
     @property
     def stated_reason(self) -> str | None:

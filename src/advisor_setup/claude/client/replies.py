@@ -41,6 +41,9 @@ class Opening(NamedTuple):
     """The file and key of each setting that it refused."""
     policy: Mapping[str, Any]
     """The inert part of the managed settings in force."""
+    tells_effort: bool
+    plan: str | None = None
+    """The model of plan mode, if it was asked."""
 
 
 def read_applied(settings: Any) -> Applied:
@@ -73,6 +76,7 @@ def read_opening(start: Any, settings: Any) -> Opening:
         loaded={_SCOPES[name] for name in sources if name in _SCOPES} if "sources" in settings else None,
         rejected=[(Path(error["file"]), str(error["path"])) for error in errors],
         policy=_inert_part(sources.get("policySettings", {})),
+        tells_effort="effort" in settings["applied"],
     )
 
 

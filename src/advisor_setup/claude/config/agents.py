@@ -1,35 +1,73 @@
 """Reads the files that define custom agents."""
 
 import os
-import re
-from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
-from advisor_setup.claude.config.layers import text_of
-from advisor_setup.rules.config.snapshot import AgentFile
-from advisor_setup.rules.config.sources import Scope, Source
+from advisor_setup.claude.config.layers import read_bytes, unreadable
+from advisor_setup.claude.config.project import folders_up
+from advisor_setup.claude.machine import Machine
+from advisor_setup.rules.config.agent_definition import AgentDefinition, file_definition, plugin_definition
+from advisor_setup.rules.config.sources import Fault, Layer, Scope
 
 _MAX_FOLDERS = 1000
 """Links are followed, so a loop of them must end somewhere."""
-_FIELD = re.compile(r"""^([\w-]+):[ \t]*["']?([^\s"']+)""", re.MULTILINE)
-_ADVISOR_FIELD = re.compile(r"^advis[oe]r[-_]?(model)?:", re.MULTILINE | re.IGNORECASE)
 
 
-def agent_files(folders: Iterable[tuple[Scope, Path]]) -> Iterator[tuple[str, AgentFile]]:
-    """Each agent's name and file, at any depth, in the order of `folders`."""
-    for scope, folder in folders:
-        for path in sorted(_markdown_files(folder / "agents")):
-            front_matter = (text_of(path) or "").partition("\n---")[0]
-            fields = dict(_FIELD.findall(front_matter))
-            if "name" not in fields:
-                continue
-            advisor_key = None
-            if found := _ADVISOR_FIELD.search(front_matter):
-                advisor_key = Source(scope, path, front_matter.count("\n", 0, found.start()) + 1)
-            yield fields["name"], AgentFile(fields.get("model"), advisor_key, path)
+def read_agent_files(machine: Machine, config_dir: Path) -> list[AgentDefinition]:
+    """Weakest first, including the files that do not load."""
+    folders: dict[Path, Scope] = {config_dir: "user"}
+    for folder in reversed(folders_up(machine)):
+        folders.setdefault(folder / ".claude", "project")  # At home, the project's folder is the user's.
+    folders[machine.policy_folder / ".claude"] = "managed"
+    files = (_read(scope, path) for folder, scope in folders.items() for path in _markdown_files(folder))
+    return [file for file in files if not _is_documentation(file)]
 
 
-def _markdown_files(folder: Path) -> Iterator[Path]:
-    for parent, _, names in islice(os.walk(folder, followlinks=True), _MAX_FOLDERS):
-        yield from (Path(parent, name) for name in names if name.endswith(".md"))
+def read_plugin_agents(plugin: str, folder: Path) -> list[AgentDefinition]:
+    definitions = []
+    for path in _markdown_files(folder):
+        text = _text(path)
+        if isinstance(text, str):
+            definitions.append(plugin_definition(plugin, path, text))
+    return definitions
+
+
+def _read(scope: Scope, path: Path) -> AgentDefinition:
+    text = _text(path)
+    if isinstance(text, Fault):
+        return AgentDefinition(path.stem, Layer(scope, path, {}, fault=text))
+    return file_definition(scope, path, text)
+
+
+def _text(path: Path) -> str | Fault:
+    try:
+        data = read_bytes(path)
+    except OSError as error:
+        return unreadable(error)._replace(line=1)
+    if data is None:
+        return Fault("broken-link", 1)
+    # Claude Code gets past a stray byte, but not past the UTF-16 that Windows PowerShell writes.
+    return Fault("encoding", 1) if b"\0" in data[:8] else data.decode(errors="replace")
+
+
+def _is_documentation(file: AgentDefinition) -> bool:
+    """A README or the like, which people keep beside their agents."""
+    has_no_header = file.layer.fault is not None and file.layer.fault.reason == "no-header"
+    return has_no_header and (file.name.isupper() or file.name.lower() == "readme")
+
+
+def _markdown_files(folder: Path) -> list[Path]:
+    """Those under its `agents` folder, at any depth. A file that links lead to several times comes once."""
+    if not os.path.isdir(folder / "agents"):
+        return []
+    seen = set()
+    paths: list[Path] = []
+    for parent, subfolders, names in islice(os.walk(folder / "agents", followlinks=True), _MAX_FOLDERS):
+        real_parent = os.path.realpath(parent)
+        if real_parent in seen:
+            subfolders.clear()
+            continue
+        seen.add(real_parent)
+        paths += [Path(parent, name) for name in names if name.endswith(".md")]
+    return sorted(paths)

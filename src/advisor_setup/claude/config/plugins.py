@@ -3,11 +3,12 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from advisor_setup.claude.config import jsontext
-from advisor_setup.claude.config.agents import agent_files
+from advisor_setup.claude.config.agents import read_plugin_agents
 from advisor_setup.claude.config.layers import read_bytes, text_of
 from advisor_setup.rules.config import variables as var
 from advisor_setup.rules.config.snapshot import Plugin, Snapshot
@@ -42,12 +43,10 @@ def read_plugins(snapshot: Snapshot) -> list[Plugin]:
     for folder in folders:
         if name := _name_of(folder):
             by_name.setdefault(name, folder)
-    plugins = [Plugin(name, _agent_setting(folder)) for name, folder in by_name.items()]
-    # Agent files are many, and matter only when some agent is to be the main one.
-    if launch.uses("--agent") or snapshot.setting("agent") or any(plugin.agent for plugin in plugins):
-        plugins = [
-            plugin._replace(agents=dict(agent_files([("args", by_name[plugin.name])]))) for plugin in plugins
-        ]
+    plugins = [
+        Plugin(name, _agent_setting(folder), cache(partial(read_plugin_agents, name, folder)))
+        for name, folder in by_name.items()
+    ]
     return plugins + [Plugin(name, is_read=False) for name in unreadable]
 
 

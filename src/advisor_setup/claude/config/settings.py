@@ -2,17 +2,17 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from advisor_setup.claude.config.agents import agent_files
+from advisor_setup.claude.config.agents import read_agent_files
 from advisor_setup.claude.config.layers import layer_from_text, read_layer, text_of
 from advisor_setup.claude.config.option_files import with_missing_files
 from advisor_setup.claude.config.policy import read_policy
 from advisor_setup.claude.config.profiles import find_in_profiles
-from advisor_setup.claude.config.project import folders_up, is_trusted, local_settings_root, project_root
+from advisor_setup.claude.config.project import is_trusted, local_settings_root, project_root
 from advisor_setup.claude.config.startup import read_startup, with_variables
 from advisor_setup.claude.config.state import read_state
 from advisor_setup.claude.config.worktree import worktree_doubts
@@ -142,7 +142,7 @@ def snapshot_of(machine: Machine, launch: Launch, states: StateReader = read_sta
         stored_login=os.path.exists(folder / ".credentials.json"),
         profile_login=_has_profile(machine),
         in_session=bool(session_id(machine.env)),
-        agents=dict(agent_files(_agent_folders(machine, folder))),
+        agent_files=read_agent_files(machine, folder),
         agents_file=text_of(machine.cwd / agents_name) if agents_name else None,
         strays=list(filter(None, strays)),
         is_root=machine.is_root,
@@ -195,9 +195,3 @@ def _has_profile(machine: Machine) -> bool:
     folder = Path(env.get("ANTHROPIC_CONFIG_DIR") or Path(base, "anthropic"))
     name = env.get("ANTHROPIC_PROFILE") or (text_of(folder / "active_config") or "").strip() or "default"
     return all(os.path.exists(folder / kind / f"{name}.json") for kind in ("configs", "credentials"))
-
-
-def _agent_folders(machine: Machine, config: Path) -> Iterator[tuple[Scope, Path]]:
-    """The folders that may hold an `agents` folder, weakest first."""
-    yield "user", config
-    yield from (("project", folder / ".claude") for folder in reversed(folders_up(machine)))

@@ -1,11 +1,14 @@
-"""The value of `--agents`: whether the client takes it, and what it should have been."""
+"""Which custom agents load. Also whether the client takes `--agents`, and what it should have been."""
 
 import json
 import re
 from collections.abc import Mapping
 from typing import Any, Literal
 
+from advisor_setup.rules.config import variables as var
+from advisor_setup.rules.config.agent_definition import AgentDefinition
 from advisor_setup.rules.config.snapshot import Snapshot
+from advisor_setup.rules.config.sources import SCOPES, Layer, Setting
 
 _STRAIGHT_QUOTES = str.maketrans("“”„", '"""')
 _TRAILING_COMMA = re.compile(r",\s*(?=[}\]])")
@@ -36,13 +39,43 @@ def agents_fault(agents: Any) -> Literal["shape", "fields", "types"] | None:
     return None
 
 
-def agent_models(snapshot: Snapshot) -> dict[str, str | None]:
-    """The model that each agent names. An agent on the command line hides a file of the same name."""
-    models = {name: file.model for name, file in (snapshot.agents or {}).items()}
-    given = given_agents(snapshot)
-    if not agents_fault(given):
-        models |= {name: agent.get("model") for name, agent in given.items()}
-    return models
+def all_definitions(snapshot: Snapshot) -> list[AgentDefinition]:
+    """The agents of the files and of `--agents`, weakest first, whether or not they load."""
+    definitions = list(snapshot.agent_files)
+    word = snapshot.launch.word("--agents")
+    if word and not agents_fault(given := given_agents(snapshot)):
+        place = Layer.at(word.origin)
+        definitions += [
+            AgentDefinition(name, place._replace(values=fields)) for name, fields in given.items()
+        ]
+    return sorted(definitions, key=lambda definition: SCOPES.index(definition.layer.scope))
+
+
+def loaded_agents(snapshot: Snapshot) -> dict[str, AgentDefinition]:
+    """The definition that the client uses for each name. A plugin's agents have names of their own."""
+    return {
+        definition.name: definition
+        for definition in all_definitions(snapshot)
+        if not definition.layer.fault and not why_skipped(snapshot, definition)
+    }
+
+
+def why_skipped(snapshot: Snapshot, definition: AgentDefinition) -> Setting | None:
+    """The option, variable or policy that keeps the client from reading a definition at all."""
+    scope = definition.layer.scope
+    if safe_mode := snapshot.given("--safe-mode") or snapshot.switch(var.SAFE_MODE):
+        return safe_mode
+    if scope == "args":
+        return None
+    if bare_mode := snapshot.given("--bare") or snapshot.switch(var.BARE):
+        return bare_mode
+    if not snapshot.launch.loads(scope):
+        return snapshot.given("--restricted") or snapshot.given("--setting-sources")
+    policy = snapshot.policy("strictPluginOnlyCustomization")
+    if policy is None or scope == "managed":
+        return None
+    covers_agents = policy.value is True or (isinstance(policy.value, list) and "agents" in policy.value)
+    return policy if covers_agents else None
 
 
 def agents_json(agents: Mapping[str, Any]) -> str:

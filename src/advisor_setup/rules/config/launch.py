@@ -14,6 +14,9 @@ LONG_DASHES = "—–−‑‒―"
 DASHES = f"-{LONG_DASHES}"
 MODEL_OPTIONS = ("--model", "--advisor")
 SOURCE_OPTIONS = ("--managed-settings", "--restricted", "--setting-sources")
+DENYING_OPTIONS = ("--disallowedTools", "--disallowed-tools")
+TOOL_OPTIONS = ("--tools", *DENYING_OPTIONS)
+"""Each takes every word up to the next option."""
 DECISIVE_OPTIONS = (
     *MODEL_OPTIONS, *SOURCE_OPTIONS, "--agent", "--agents", "--permission-mode", "--plugin-dir", "--settings",
 )  # fmt: skip

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -11,8 +11,9 @@ from packaging.version import Version
 
 from advisor_setup.rules.catalog import Catalog, Provider
 from advisor_setup.rules.config import variables as var
+from advisor_setup.rules.config.agent_definition import AgentDefinition
 from advisor_setup.rules.config.launch import Launch
-from advisor_setup.rules.config.sources import PROJECT_SCOPES, Layer, Scope, Setting, Source, winner
+from advisor_setup.rules.config.sources import PROJECT_SCOPES, Layer, Scope, Setting, winner
 from advisor_setup.rules.redaction import public_url
 
 Credential = Literal[
@@ -28,19 +29,22 @@ FLAG = ("cachedGrowthBookFeatures", "tengu_sage_compass2")
 FIRST_PARTY_URL = "https://api.anthropic.com"
 
 
-class AgentFile(NamedTuple):
-    model: str | None
-    advisor_key: Source | None = None
-    """Where it tries to choose an advisor of its own."""
-    path: Path | None = None
-    """The file that defines it."""
+class Intent(NamedTuple):
+    """What a plan is meant to bring about. Without one, the user's choice is read from the settings."""
+
+    model: str | None = None
+    effort: str | None = None
+    advisor: str | None = None
+    agent: str | None = None
+    """The name of the one agent to check."""
 
 
 class Plugin(NamedTuple):
     name: str
     agent: Setting | None = None
     """Where it names the main agent, if it does."""
-    agents: Mapping[str, AgentFile] = {}
+    agents: Callable[[], Sequence[AgentDefinition]] = list
+    """Its agent files are many, so they are read only when they are asked for."""
     is_read: bool = True
     """False for an archive or an address, which we do not open."""
 
@@ -70,7 +74,8 @@ class Snapshot:
     profile_login: bool = False
     in_session: bool = False
     """A session is running us. It keeps a subscription token from the commands that it runs."""
-    agents: Mapping[str, AgentFile] | None = None
+    agent_files: Sequence[AgentDefinition] = ()
+    """Weakest first, including those that the client will not load."""
     agents_file: str | None = None
     """The text of the file that `--agents` names."""
     strays: Sequence[Layer] = ()
@@ -81,6 +86,9 @@ class Snapshot:
     resumed_agent: str | None = None
     """The agent that ran that session, if one did."""
     is_root: bool = False
+    unsaved: frozenset[str] = frozenset()
+    """The top-level keys of the edits that are being tried, and that the client cannot see."""
+    intent: Intent = field(default_factory=Intent)
 
     @property
     def config_dirs(self) -> list[Path]:
@@ -149,9 +157,18 @@ class Snapshot:
         found = self.variable(name)
         return found if found and var.is_on(name, found.value) else None
 
+    def given(self, option: str) -> Setting | None:
+        """An option of the command, if it is there. One that takes no value has None."""
+        word = self.launch.word(option)
+        return Setting((option,), word.value, Layer.at(word.origin)) if word else None
+
     def launched(self, options: Mapping[str, str]) -> "Snapshot":
         """The same launch with more options, which must not name files."""
         return replace(self, launch=self.launch.adding(options))
+
+    def intending(self, intent: Intent) -> "Snapshot":
+        """The same machine, to be judged by whether it gives what a plan has promised."""
+        return replace(self, intent=intent)
 
     def without_variable(self, name: str) -> "Snapshot":
         """The same machine, with that variable emptied wherever it is set."""
@@ -168,6 +185,11 @@ class Snapshot:
     def trusted_part(self) -> "Snapshot":
         """Without an untrusted project or a pasted line. Only this may choose what is run or contacted."""
         return replace(self, layers=[layer for layer in self.layers if not self.distrusts(layer)])
+
+    @cached_property
+    def agents(self) -> dict[str, AgentDefinition]:
+        """The strongest agent file of each name, whether or not it loads."""
+        return {file.name: file for file in self.agent_files}
 
     @cached_property
     def aliases(self) -> dict[str, str]:

@@ -2,21 +2,32 @@
 
 from collections.abc import Iterator
 
+from advisor_setup.rules.approach import Checkable
 from advisor_setup.rules.config import variables as var
 from advisor_setup.rules.config.briefing import INERT_KEYS
-from advisor_setup.rules.config.launch import Doubt
+from advisor_setup.rules.config.launch import TOOL_OPTIONS, Doubt
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.config.sources import Layer
 from advisor_setup.rules.diagnosis.findings import Finding, finding
 from advisor_setup.rules.models.main_agent import main_agent
 
+_ONLY_FOR: dict[str, tuple[Checkable, ...]] = {
+    **dict.fromkeys(("--advisor", *var.BLOCKING, *var.OPT_INS), ("advisor",)),
+    **dict.fromkeys(("--effort", var.EFFORT), ("model",)),
+    **dict.fromkeys((*TOOL_OPTIONS, var.SUBAGENT_MODEL, var.FORCE_SUBAGENT_MODEL), ("subagent",)),
+}
+"""Options and variables whose unknown value matters to some approaches only."""
 
-def check(snapshot: Snapshot, *, client_answered: bool) -> Iterator[Finding]:
+
+def check(snapshot: Snapshot, approach: Checkable, *, client_answered: bool) -> Iterator[Finding]:
     reported = set()
     for doubt in _doubts(snapshot):
         # One line of each file is enough to start from.
         place = doubt.what, doubt.origin.path
-        if place in reported or (client_answered and doubt.client_knows):
+        matters = approach in _ONLY_FOR.get(doubt.name, (approach,))
+        # The client does not say what a wrapper's variables do to a subagent.
+        is_told = doubt.client_knows and not (approach == "subagent" and doubt.what == "wrapper")
+        if place in reported or not matters or (client_answered and is_told):
             continue
         reported.add(place)
         found = finding("launch-unclear", variant=doubt.what, name=doubt.name)

@@ -27,12 +27,12 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
 
 def _not_loaded(layer: Layer, fault: Fault, *, has_advisor: bool) -> Finding:
     if fault.is_ours or (fault.reason == "unreadable" and layer.scope in _FATAL):
-        return finding("source-unreadable", fault=fault).as_doubt()
+        return finding("source-unreadable")._replace(fault=fault).as_doubt()
     if layer.scope in _FATAL:
-        return finding(_FATAL[layer.scope], fault=fault)
+        return finding(_FATAL[layer.scope])._replace(fault=fault)
     if layer.scope == "args" and not layer.path and not fault.key:
-        return finding("bad-settings-argument", fault=fault)._replace(key="--settings")
-    found = finding("settings-file-dropped", fault=fault)._replace(key=fault.key)
+        return finding("bad-settings-argument")._replace(fault=fault, key="--settings")
+    found = finding("settings-file-dropped")._replace(fault=fault, key=fault.key)
     return found._replace(severity="warning") if has_advisor else found
 
 

@@ -1,10 +1,10 @@
 """Every condition that a diagnosis can report. One id joins its rule, text, page and JSON."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, get_args
 
 from advisor_setup.rules.config.changes import Change
-from advisor_setup.rules.config.sources import Setting, Source
+from advisor_setup.rules.config.sources import Fault, Setting, Source
 
 Severity = Literal["blocker", "warning", "note"]
 Reset = Literal["restart", "conversation", "clear"]
@@ -34,23 +34,45 @@ class Kind(NamedTuple):
     needs_flag: bool = False
     """The client's opt-in lifts it."""
     obstacle: Obstacle = "none"
+    stops_start: bool = False
+    """Claude Code exits, or can send no request."""
+    pages: Mapping[str, str] = {}
+    """For the variants that another page explains better."""
 
+    @property
+    def bears_on_every_approach(self) -> bool:
+        return self.general or self.caveat or self.stops_start
+
+
+def _stopper(page: str, reset: Reset | None = None, **traits: Any) -> Kind:
+    return Kind("blocker", page, reset, stops_start=True, **traits)
+
+
+_OWN_NAME = {"own-name": "gateway-model-names"}
+_BUDGET = {"budget": "status-line-and-alerts"}
+# The option exists, so the page about one that does not is no help.
+_MISUSED_OPTION = dict.fromkeys(("value", "file", "verbose", "root", "subcommand"), "enable-advisor")
+_OVERRIDDEN = {
+    **dict.fromkeys(("model", "indirect", "unexplained"), "model-not-applied"),
+    **dict.fromkeys(("effort", "cap"), "effort"),
+    "subagent": "subagent-model-ignored",
+}
 
 KINDS = {
     # The session that we are running in.
-    "session-has-none": Kind("blocker", "change-not-applied"),
+    "session-has-none": Kind("blocker", "change-not-applied", pages=_BUDGET),
     # The client does not start.
-    "alias-broken": Kind("blocker", "claude-not-found", general=True, caveat=True, in_line=True),
-    "bare-needs-key": Kind("blocker", "gateway-connection", in_line=True),
-    "bad-cli-option": Kind("blocker", "subagents-flag-myth", in_line=True),
-    "bad-agents-json": Kind("blocker", "subagents-flag-myth", in_line=True),
-    "bad-settings-argument": Kind("blocker", "settings-invalid-json", in_line=True),
-    "managed-settings-unparsable": Kind("blocker", "settings-invalid-json", "restart", general=True),
-    "state-file-corrupt": Kind("blocker", "settings-invalid-json", "restart", general=True),
-    "policy-stops-start": Kind("blocker", "org-allowlist", "restart", general=True),
-    "client-exits": Kind("blocker", "no-advising", general=True),
-    "not-logged-in": Kind("blocker", "gateway-connection", general=True),
-    "client-missing": Kind("blocker", "claude-not-found", general=True, caveat=True),
+    "alias-broken": _stopper("claude-not-found", general=True, caveat=True, in_line=True),
+    "bare-needs-key": _stopper("gateway-connection", in_line=True),
+    "bad-cli-option": _stopper("subagents-flag-myth", in_line=True, pages=_MISUSED_OPTION),
+    "bad-agents-json": _stopper("subagents-flag-myth", in_line=True),
+    "bad-settings-argument": _stopper("settings-invalid-json", in_line=True),
+    "managed-settings-unparsable": _stopper("settings-invalid-json", "restart", general=True),
+    "state-file-corrupt": _stopper("settings-invalid-json", "restart", general=True),
+    "policy-stops-start": _stopper("org-allowlist", "restart", general=True),
+    "client-exits": _stopper("no-advising", general=True),
+    "not-logged-in": _stopper("gateway-connection", general=True),
+    "client-missing": _stopper("claude-not-found", general=True, caveat=True),
     # The feature is off.
     "client-too-old": Kind("blocker", "client-too-old", "restart", gate=True),
     "advisor-disabled": Kind("blocker", "feature-switched-off", "restart", gate=True),
@@ -71,21 +93,38 @@ KINDS = {
     "no-advisor-configured": Kind("blocker", "enable-advisor", "conversation"),
     "advisor-cleared": Kind("blocker", "settings-precedence", "conversation", new_pair=True),
     # The pair is refused.
-    "main-model-unsupported": Kind("blocker", "model-pairs", "restart"),
-    "advisor-model-invalid": Kind("blocker", "model-pairs", "clear", new_pair=True),
+    "main-model-unsupported": Kind("blocker", "model-pairs", "restart", pages=_OWN_NAME),
+    "advisor-model-invalid": Kind("blocker", "model-pairs", "clear", new_pair=True, pages=_OWN_NAME),
     "advisor-weaker-than-main": Kind("blocker", "pair-refused", "clear", new_pair=True),
     "advisor-not-allowed": Kind("blocker", "org-allowlist", "clear", obstacle="allowlist", new_pair=True),
     "cause-not-known": Kind("blocker", "no-advising", "restart"),
+    # Plan mode does not get a stronger model.
+    "opusplan-not-chosen": Kind("blocker", "use-opusplan", pages={"capitals": "opusplan-not-switching"}),
+    "plan-mode-same-model": Kind("blocker", "opusplan-not-switching", "restart"),
+    "plan-mode-weaker": Kind("blocker", "opusplan-not-switching", "restart"),
+    # A custom agent does not run as it is written.
+    "no-custom-agent": Kind("blocker", "use-a-subagent"),
+    "agent-not-loaded": Kind("blocker", "subagent-not-running", "restart"),
+    "agent-denied": Kind("blocker", "subagent-not-running", "restart"),
+    "agent-has-no-tools": Kind("blocker", "subagent-not-running", "restart"),
+    "agent-hidden": Kind("blocker", "subagent-model-ignored", "restart"),
+    "agent-model-replaced": Kind("blocker", "subagent-model-ignored", "restart"),
+    # No model has that name.
+    "model-unknown": Kind("blocker", "change-model", "restart"),
     # It may work, but not as the user thinks.
     "last-session-dropped": Kind("warning", "gateway-rejects-tool"),
     "last-session-elsewhere": Kind("warning", "ide-desktop-sdk"),
-    "last-session-without": Kind("warning", "change-not-applied"),
+    "last-session-without": Kind("warning", "change-not-applied", pages=_BUDGET),
     "launch-unclear": Kind("warning", "settings-precedence", caveat=True),
     "client-silent": Kind("warning", "claude-not-found", general=True, caveat=True),
     "source-unreadable": Kind("warning", "settings-precedence", caveat=True),
     "agent-sets-advisor": Kind("warning", "subagents-inherit-advisor"),
     "misplaced-setting": Kind("warning", "settings-precedence"),
-    "choice-overridden": Kind("warning", "settings-precedence"),
+    "choice-overridden": Kind("warning", "settings-precedence", "restart", pages=_OVERRIDDEN),
+    "effort-ignored": Kind("warning", "effort", "restart"),
+    "alias-pinned": Kind("warning", "model-not-applied", "restart"),
+    "agent-key-ignored": Kind("warning", "subagent-model-ignored", "restart"),
+    "plan-mode-never-ends": Kind("warning", "opusplan-not-switching", "restart"),
     "opt-in-ignored-in-project": Kind("warning", "advisor-retired"),
     "experimental-opt-in": Kind("warning", "model-pairs"),
     "flag-never-fetched": Kind("warning", "feature-switched-off"),
@@ -110,10 +149,53 @@ class Repair(NamedTuple):
     """Whether `--yes` may make it: no privacy choice, shared file or more expensive model is involved."""
 
 
+class Unpinning(NamedTuple):
+    """What an alias means with a variable that redefines it, and without."""
+
+    alias: str
+    model: str
+    unpinned: str
+
+
+class Advice(NamedTuple):
+    """The ways out of a finding that were tried and work. They add to its own words, or replace them."""
+
+    removes: bool = False
+    """Taking its setting away, with those in `also`."""
+    also: tuple[Source, ...] = ()
+    unpinning: Unpinning | None = None
+    option: str | None = None
+    """One to add to the command, such as `--model sonnet`."""
+    advisor: str | None = None
+    main: str | None = None
+    """The main model that goes with `advisor`, where the present one does not."""
+    opt_in: bool = False
+    save_first: bool = False
+    """The advisor must first be saved, since an option does not reach another program."""
+    command: Callable[[str], str] | None = None
+    """The corrected command, for the shell with that name."""
+
+
+class MainOrigin(NamedTuple):
+    """Where the main model comes from, if no `model` setting names it."""
+
+    kind: Literal["agent", "plugin", "resumed"]
+    agent: str | None = None
+    plugin: str | None = None
+
+
+class Related(NamedTuple):
+    """A second place to look: a definition that is hidden, or the line that chooses the main model."""
+
+    relation: Literal["hides", "main-model"]
+    source: Source
+
+
 class Finding(NamedTuple):
     id: str
     severity: Severity
     params: Mapping[str, Any]
+    """Only the values of the placeholders in its words."""
     key: str | None = None
     source: Source | None = None
     setting: Setting | None = None
@@ -123,12 +205,37 @@ class Finding(NamedTuple):
     repair: Repair | None = None
     certain: bool = True
     """An uncertain finding makes the verdict unknown, where a certain blocker makes it off."""
+    agents: tuple[str, ...] = ()
+    """The custom agents that it is about."""
+    related: Related | None = None
+    fault: Fault | None = None
+    """The mistake in the file that it is about."""
+    main_from: MainOrigin | None = None
+    because: "Finding | None" = None
+    """Another finding, whose message explains this one."""
+    bugs: tuple[str, ...] = ()
+    advice: Advice = Advice()
+    for_author: bool = False
+    """The reader wrote the policy, and so is not told to ask an administrator."""
 
     def with_params(self, **params: Any) -> "Finding":
         return self._replace(params={**self.params, **params})
 
+    def advising(self, **ways: Any) -> "Finding":
+        return self._replace(advice=self.advice._replace(**ways))
+
     def as_doubt(self) -> "Finding":
         return self._replace(certain=False)
+
+    def as_blocker(self) -> "Finding":
+        """Its kind's severity is the usual one. What only bends one approach may break another."""
+        return self._replace(severity="blocker")
+
+    def as_warning(self) -> "Finding":
+        return self._replace(severity="warning")
+
+    def as_note(self) -> "Finding":
+        return self._replace(severity="note")
 
     @property
     def kind(self) -> Kind:
@@ -136,13 +243,7 @@ class Finding(NamedTuple):
 
     @property
     def page(self) -> str:
-        if self.variant == "own-name":
-            return "gateway-model-names"
-        if self.variant == "budget":
-            return "status-line-and-alerts"
-        if self.id == "bad-cli-option" and self.variant:
-            return "enable-advisor"  # The option exists, so the page about one that does not is no help.
-        return self.kind.page
+        return self.kind.pages.get(self.variant or "", self.kind.page)
 
     @property
     def identity(self) -> tuple[object, ...]:

@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
+from advisor_setup.rules.approach import Checkable
 from advisor_setup.rules.config import variables as var
 from advisor_setup.rules.config.changes import Change, after, change_of
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.config.sources import PASTED, Setting
-from advisor_setup.rules.diagnosis.checks import check_all
-from advisor_setup.rules.diagnosis.findings import Finding, Repair
+from advisor_setup.rules.diagnosis import role_fixes
+from advisor_setup.rules.diagnosis.bench import Bench, with_repair
+from advisor_setup.rules.diagnosis.findings import Finding, Unpinning
 from advisor_setup.rules.diagnosis.gate import opt_in
 from advisor_setup.rules.models.offers import Offers
 from advisor_setup.rules.models.pairs import Resolved, advisor_setting, effective_pair, resolve
@@ -18,38 +20,44 @@ _LIGHTER_FAMILY = {"fable": "opus", "mythos": "opus", "opus": "sonnet", "sonnet"
 _ORDINARY_FAMILIES = ("opus", "sonnet", "haiku")
 
 
-def with_fix(snapshot: Snapshot, found: Finding, findings: Sequence[Finding]) -> Finding:
+def with_fix(snapshot: Snapshot, found: Finding, findings: Sequence[Finding], approach: Checkable) -> Finding:
     """The finding, with the best fix that works. `findings` is all that the rules found on this snapshot."""
-    if found.is_managed or not found.certain:
+    if not found.certain:
         return found
-    fixer = _Fixer(snapshot, found, findings)
-    if found.id == "experimental-opt-in":
-        return fixer.drop_experiment()
-    if found.kind.gate and found.key in var.BLOCKING:
-        return fixer.remove_switch(found.key)
-    if "main_from" in found.params and (fixed := fixer.name_main_model()):
-        return fixed
-    if found.key and found.key in var.PINS.values() and (fixed := fixer.remove_pin(found.key)):
-        return fixed
-    return fixer.choose_pair() if found.kind.new_pair else found
+    bench = Bench(snapshot, found, findings, approach)
+    if approach != "advisor" or found.id in role_fixes.KINDS:
+        return role_fixes.with_fix(bench)
+    return found if found.is_managed else _Fixer(bench).best()
 
 
 class _Fixer:
-    """Looks for a fix to one finding."""
+    """Looks for a fix to one finding about the advisor."""
 
-    def __init__(self, snapshot: Snapshot, found: Finding, findings: Sequence[Finding]) -> None:
-        self._snapshot = snapshot
-        self._found = found
-        self._others = {(other.id, other.key) for other in findings} - {(found.id, found.key)}
+    def __init__(self, bench: Bench) -> None:
+        self._snapshot = bench.snapshot
+        self._found = bench.found
+        self._cures = bench.cures
+
+    def best(self) -> Finding:
+        found = self._found
+        if found.id == "experimental-opt-in":
+            return self.drop_experiment()
+        if found.kind.gate and found.key in var.BLOCKING:
+            return self.remove_switch(found.key)
+        if found.main_from and (fixed := self.name_main_model()):
+            return fixed
+        if found.key and found.key in var.PINS.values() and (fixed := self.remove_pin(found.key)):
+            return fixed
+        return self.choose_pair() if found.kind.new_pair else found
 
     def remove_switch(self, name: str) -> Finding:
         """Removes a variable that turns the advisor off, from every place that turns it on."""
         places = [setting for setting in self._snapshot.variables(name) if var.is_on(name, setting.value)]
-        found = self._found.with_params(more_steps=self._more_steps(places))
+        found = self._found.advising(also=tuple(place.source for place in places[:-1]))
         if not self._cures(self._snapshot.without_variable(name)):
             return found
         # Privacy is the user's choice, and the betas are often off to keep a strict gateway working.
-        return _with_repair(found, _removals(places), safe=name == var.DISABLE_ADVISOR)
+        return with_repair(found, _removals(places), safe=name == var.DISABLE_ADVISOR)
 
     def remove_pin(self, name: str) -> Finding | None:
         """Removes a variable that redefines an alias, unless the provider or the gateway needs it."""
@@ -72,21 +80,17 @@ class _Fixer:
         changes = _removals(places)
         # We cannot edit the shell, so there another pair is offered as a second choice.
         found = self.choose_pair() if not changes and self._found.kind.new_pair else self._found
-        found = found.with_params(
-            alias=unpinned.alias,
-            model=pinned[name].name,
-            unpinned=unpinned.name,
-            more_steps=self._more_steps(places),
-        )
+        unpinning = Unpinning(unpinned.alias or unpinned.typed, pinned[name].name, unpinned.name)
+        found = found.advising(unpinning=unpinning, also=tuple(place.source for place in places[:-1]))
         # A gateway may not serve the model that the alias means without its pin.
-        return _with_repair(found, changes, safe=_is_ordinary(unpinned) and not snapshot.gateway)
+        return with_repair(found, changes, safe=_is_ordinary(unpinned) and not snapshot.gateway)
 
     def name_main_model(self) -> Finding | None:
         """`--model` wins over an agent's model, and over the one that a resumed session goes back to."""
         saved = self._snapshot.setting("model")
         for name in [saved.value, "sonnet"] if saved else ["sonnet"]:
             if self._cures(self._snapshot.launched({"--model": name})):
-                return self._found.with_params(model_option=name)
+                return self._found.advising(option=f"--model {name}")
         return None
 
     def drop_experiment(self) -> Finding:
@@ -115,13 +119,13 @@ class _Fixer:
     ) -> Finding | None:
         """Each new name goes where the old one was given: in a file, or in the pasted command."""
         edits = [(chosen, "--advisor", advisor.typed)]
-        found = self._found.with_params(suggestion=advisor.typed)
+        found = self._found.advising(advisor=advisor.typed)
         if new_main is not main:
             if main.comes_from:
                 return None
             # Where no main model was named, it goes beside the advisor.
             edits.append((main.setting or chosen._replace(keys=("model",)), "--model", new_main.typed))
-            found = found.with_params(with_main=new_main.typed)
+            found = found.advising(main=new_main.typed)
 
         changes: list[Change] = []
         options: dict[str, str] = {}
@@ -137,16 +141,7 @@ class _Fixer:
             return None
         if options:
             return found
-        return _with_repair(found, changes, safe=new_main is main and _is_ordinary(advisor))
-
-    def _cures(self, tried: Snapshot) -> bool:
-        """Whether the finding is gone, with no new blocker or warning in its place."""
-        left = {(found.id, found.key) for found in check_all(tried) if found.severity != "note"}
-        return left <= self._others
-
-    def _more_steps(self, places: Sequence[Setting]) -> list[str]:
-        """What else to remove, when weaker places set the variable too. `places` is weakest first."""
-        return sorted({"also-shell" if each.source.scope == "shell" else "also-file" for each in places[:-1]})
+        return with_repair(found, changes, safe=new_main is main and _is_ordinary(advisor))
 
 
 def _removals(places: Sequence[Setting]) -> list[Change]:
@@ -155,13 +150,6 @@ def _removals(places: Sequence[Setting]) -> list[Change]:
     if not changes or changes[-1] is None:
         return []
     return [change for change in changes if change]
-
-
-def _with_repair(found: Finding, changes: Sequence[Change], *, safe: bool) -> Finding:
-    if not changes:
-        return found
-    edits_shared_file = any(change.scope == "project" for change in changes)
-    return found._replace(repair=Repair(tuple(changes), safe and not edits_shared_file))
 
 
 def _is_ordinary(model: Resolved) -> bool:

@@ -80,7 +80,7 @@ def _depends_on_own_opt_in(snapshot: Snapshot) -> bool:
 def _flag_problems(snapshot: Snapshot) -> Iterator[Finding]:
     for switch in _privacy_switches(snapshot):
         found = finding("feature-flags-disabled", switch, None if var.is_true(switch.value) else "any-value")
-        yield found.with_params(or_opt_in=True) if opt_in(snapshot) else found
+        yield found.advising(opt_in=opt_in(snapshot) is not None)
     if snapshot.flag != "on":
         source = snapshot.state.source(FLAG) if snapshot.state.path else None
         yield _flag_not_on(snapshot)._replace(key=".".join(FLAG), source=source)

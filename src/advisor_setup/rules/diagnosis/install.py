@@ -27,7 +27,7 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
         if first <= snapshot.version < fixed and (snapshot.gateway or bug not in _GATEWAY_BUGS)
     }
     if bugs:
-        yield finding("client-has-bugs", bugs=list(bugs), version=version, fixed=max(bugs.values()))
+        yield finding("client-has-bugs", version=version, fixed=max(bugs.values()))._replace(bugs=tuple(bugs))
     if snapshot.credential == "none":
         # A login may be in the keychain, which we never open.
         yield finding("not-logged-in").as_doubt()

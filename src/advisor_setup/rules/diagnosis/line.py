@@ -29,7 +29,7 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
             yield _placed(finding("bad-cli-option", variant="file")._replace(certain=certain), word)
         elif mistake := _mistake(snapshot, word):
             if word.origin == PASTED:
-                mistake = mistake.with_params(line=CorrectedLine(snapshot))
+                mistake = mistake.advising(command=CorrectedLine(snapshot).applied)
             yield _placed(mistake, word)
     if word_for_format := _stream_without_verbose(snapshot):
         yield _placed(finding("bad-cli-option", variant="verbose"), word_for_format)

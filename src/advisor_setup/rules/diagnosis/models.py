@@ -1,12 +1,14 @@
 """Whether an advisor is chosen, and whether it may advise the main model."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from advisor_setup.rules.approach import Checkable
 from advisor_setup.rules.config import variables as var
-from advisor_setup.rules.config.agents import agent_models
+from advisor_setup.rules.config.agents import loaded_agents
 from advisor_setup.rules.config.snapshot import Snapshot
-from advisor_setup.rules.diagnosis.findings import Finding, finding
+from advisor_setup.rules.diagnosis.findings import Finding, MainOrigin, Related, finding
 from advisor_setup.rules.models.allowlist import excluded_by
 from advisor_setup.rules.models.main_agent import main_agent
 from advisor_setup.rules.models.offers import Offers
@@ -26,13 +28,14 @@ ABOUT_MAIN_MODEL = ("main-model-unsupported", "advisor-weaker-than-main")
 """The refusals that another main model would lift."""
 # These may keep a plugin from loading, and we do not work out which.
 _PLUGIN_POLICIES = ("blockedMarketplaces", "strictKnownMarketplaces", "strictPluginOnlyCustomization")
+_ADVISOR_KEY = re.compile(r"advis[oe]r[-_]?(model)?", re.IGNORECASE)
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
     main, advisor = effective_pair(snapshot)
-    for agent in (snapshot.agents or {}).values():
-        if agent.advisor_key:
-            yield finding("agent-sets-advisor")._replace(source=agent.advisor_key)
+    for file in snapshot.agents.values():
+        for key in filter(_ADVISOR_KEY.fullmatch, file.layer.values):
+            yield finding("agent-sets-advisor")._replace(source=file.layer.source((key,)))
     if main.replaces:
         yield finding("main-model-replaced", main.setting, wanted=main.replaces, main=main.name)
     if advisor is None:
@@ -41,9 +44,9 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
 
     refused = list(_refused(snapshot, main, advisor))
     yield from refused
-    yield from _overridden_by_policy(snapshot, main, advisor)
+    yield from _overridden(snapshot, main, advisor)
     if refused:
-        if [found.id for found in refused] == ["advisor-weaker-than-main"] and agent_models(snapshot):
+        if [found.id for found in refused] == ["advisor-weaker-than-main"] and loaded_agents(snapshot):
             yield finding("subagents-inherit-advisor", variant="even-so")._replace(severity="warning")
     elif is_presumed(snapshot, main, advisor) and not snapshot.switch(var.EXPERIMENTAL):
         names = {"main": main.name, "advisor": advisor.name}
@@ -52,11 +55,13 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
         yield from _side_effects(snapshot, main, advisor)
 
 
-def main_model_doubt(snapshot: Snapshot) -> Finding | None:
+def main_model_doubt(snapshot: Snapshot, approach: Checkable = "advisor") -> Finding | None:
     """Why we cannot be sure of the main model, if that could change the answer."""
-    if _depends_on_subscription(snapshot):
+    if approach == "advisor" and _depends_on_subscription(snapshot):
         return finding("launch-unclear", variant="subscription").as_doubt()
-    if option(snapshot, "--model") or not effective_pair(snapshot).advisor:
+    if option(snapshot, "--model") or approach == "subagent":
+        return None
+    if approach == "advisor" and not effective_pair(snapshot).advisor:
         return None
     return _plugin_doubt(snapshot) or _resume_doubt(snapshot)
 
@@ -112,16 +117,16 @@ def _no_advisor(snapshot: Snapshot) -> Finding:
     return found
 
 
-def _overridden_by_policy(snapshot: Snapshot, main: Resolved, advisor: Resolved) -> Iterator[Finding]:
-    """The client checks `--advisor`, and may exit on it, before a managed advisor replaces it."""
+def _overridden(snapshot: Snapshot, main: Resolved, advisor: Resolved) -> Iterator[Finding]:
+    """Where another advisor wins over the one that a plan or `--advisor` names."""
     flag = option(snapshot, "--advisor")
-    if not flag or not advisor.setting or not advisor.setting.is_managed:
-        return
-    asked = resolve(snapshot, flag.value, flag)
-    for found in _refused(snapshot, main, asked):
-        if found.id in ("advisor-model-invalid", "advisor-not-allowed"):
-            yield found
-    if asked.id != advisor.id:
+    if flag and advisor.setting and advisor.setting.is_managed:
+        # The client checks `--advisor`, and may exit on it, before a managed advisor replaces it.
+        for found in _refused(snapshot, main, resolve(snapshot, flag.value, flag)):
+            if found.id in ("advisor-model-invalid", "advisor-not-allowed"):
+                yield found
+    wanted = snapshot.intent.advisor or (flag.value if flag else None)
+    if wanted is not None and (asked := resolve(snapshot, wanted)).id != advisor.id:
         yield finding("choice-overridden", advisor.setting, wanted=asked.name, actual=advisor.name)
 
 
@@ -143,8 +148,10 @@ def _refusal(snapshot: Snapshot, cause: str, main: Resolved, advisor: Resolved) 
         culprit = main
     found = finding(cause, culprit.pin or culprit.setting, main=main.name, advisor=advisor.name)
     if culprit is main and main.comes_from and not main.pin:
-        found = _with_origin_of_main(snapshot, found, main)
+        found = with_origin_of_main(snapshot, found, main)
     if cause == "advisor-weaker-than-main":
+        if main.setting and culprit is advisor:
+            return found._replace(related=Related("main-model", main.setting.source))
         return found
     if culprit.model and culprit.model.since and culprit.rank is None:
         return found._replace(variant="too-old").with_params(needed=culprit.model.since)
@@ -155,15 +162,13 @@ def _refusal(snapshot: Snapshot, cause: str, main: Resolved, advisor: Resolved) 
     return found
 
 
-def _with_origin_of_main(snapshot: Snapshot, found: Finding, main: Resolved) -> Finding:
+def with_origin_of_main(snapshot: Snapshot, found: Finding, main: Resolved) -> Finding:
     """No `model` setting names this main model, so the finding says where it comes from."""
-    found = found.with_params(main_from=main.comes_from)
     agent = main_agent(snapshot)
-    if agent and main.comes_from != "resumed":
-        return found._replace(setting=agent.setting).with_params(
-            agent=agent.setting.value, plugin=agent.plugin
-        )
-    return found._replace(setting=None)
+    if agent and main.comes_from in ("agent", "plugin"):
+        origin = MainOrigin(main.comes_from, agent.setting.value, agent.plugin)
+        return found._replace(setting=agent.setting, main_from=origin)
+    return found._replace(setting=None, main_from=MainOrigin("resumed"))
 
 
 def _side_effects(snapshot: Snapshot, main: Resolved, advisor: Resolved) -> Iterator[Finding]:
@@ -174,5 +179,5 @@ def _side_effects(snapshot: Snapshot, main: Resolved, advisor: Resolved) -> Iter
         yield finding("pair-breaks-in-plan-mode", main.setting, main=planner.name, advisor=advisor.name)
     if advisor.model and advisor.model.family == "fable" and snapshot.billing != "api":
         yield finding("fable-consent")
-    if agents := agent_models(snapshot):
+    if agents := loaded_agents(snapshot):
         yield finding("subagents-inherit-advisor", count=len(agents))

@@ -1,9 +1,9 @@
 """The agent that runs the session itself. Its model, if it names one, is the main model."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
-from advisor_setup.rules.config.agents import agent_models
+from advisor_setup.rules.config.agent_definition import AgentDefinition
+from advisor_setup.rules.config.agents import loaded_agents
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.config.sources import Layer, Setting
 
@@ -16,8 +16,13 @@ class MainAgent(NamedTuple):
     plugin: str | None
     """The plugin that this setting belongs to."""
     is_known: bool
-    """Whether we found its definition."""
-    model: str | None
+    """Whether it is built in, or we found its definition."""
+    definition: AgentDefinition | None
+
+    @property
+    def model(self) -> str | None:
+        model = self.definition.model if self.definition else None
+        return None if model == "inherit" else model
 
 
 def main_agent(snapshot: Snapshot) -> MainAgent | None:
@@ -35,12 +40,11 @@ def main_agent(snapshot: Snapshot) -> MainAgent | None:
 
 def _look_up(snapshot: Snapshot, setting: Setting, named_by: str | None = None) -> MainAgent:
     """A plugin's agent answers to `NAME` and to `PLUGIN:NAME`. The user's own agent of that name wins."""
-    models: dict[str, str | None] = dict.fromkeys(BUILT_IN_AGENTS)
+    agents: dict[str, AgentDefinition | None] = dict.fromkeys(BUILT_IN_AGENTS)
     # Where two plugins have an agent of one name, the plugin that named it comes last and wins.
     for plugin in sorted(snapshot.plugins, key=lambda plugin: plugin.name == named_by):
-        for name, file in plugin.agents.items():
-            models[name] = file.model
-            models[f"{plugin.name}:{name}"] = file.model
-    models.update(agent_models(snapshot if snapshot.loads_customizations else replace(snapshot, agents={})))
-    model = models.get(setting.value)
-    return MainAgent(setting, named_by, setting.value in models, None if model == "inherit" else model)
+        for definition in plugin.agents():
+            agents[definition.name] = definition
+            agents[f"{plugin.name}:{definition.name}"] = definition
+    agents.update(loaded_agents(snapshot))
+    return MainAgent(setting, named_by, setting.value in agents, agents.get(setting.value))

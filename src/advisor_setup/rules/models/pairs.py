@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from advisor_setup.rules.catalog import Model, bare, plain_id
 from advisor_setup.rules.config import variables as var
-from advisor_setup.rules.config.agents import agent_models
+from advisor_setup.rules.config.agents import loaded_agents
 from advisor_setup.rules.config.snapshot import Ruling, Snapshot
 from advisor_setup.rules.config.sources import Layer, Setting, winner
 from advisor_setup.rules.models.allowlist import allowlist, excluded_by, original_name
@@ -54,6 +54,11 @@ class Resolved(NamedTuple):
         """Only `--model` and a control request understand that word. Anywhere else it is a model's name."""
         return self.id.lower() == "default"
 
+    @property
+    def is_opusplan(self) -> bool:
+        """It resolves to Sonnet, but runs Opus in plan mode. Spelled with a capital, it is plain Sonnet."""
+        return bare(self.typed) == "opusplan"
+
     def is_same(self, other: "Resolved") -> bool:
         return self.guessed == other.guessed and (self.model or self.id) == (other.model or other.id)
 
@@ -94,13 +99,13 @@ def sent_as(snapshot: Snapshot, model: Resolved, *, as_main: bool = False) -> st
 
 
 def option(snapshot: Snapshot, name: str) -> Setting | None:
-    word = snapshot.launch.word(name)
-    if not word or word.value is None:
+    given = snapshot.given(name)
+    if not given or given.value is None:
         return None
     # An empty value is ignored, except that an empty `--advisor` turns the advisor off through a gateway.
-    if not word.value and not (name == "--advisor" and snapshot.gateway):
+    if not given.value and not (name == "--advisor" and snapshot.gateway):
         return None
-    return Setting((name,), word.value, Layer.at(word.origin))
+    return given
 
 
 def advisor_setting(snapshot: Snapshot) -> Setting | None:
@@ -114,18 +119,19 @@ def advisor_setting(snapshot: Snapshot) -> Setting | None:
 def effective_pair(snapshot: Snapshot) -> Pair:
     chosen = advisor_setting(snapshot)
     advisor = resolve(snapshot, chosen.value, chosen) if chosen and chosen.value else None
-    main = _main_model(snapshot)
-    return Pair(in_plan_mode(snapshot, main) if _starts_in_plan_mode(snapshot) else main, advisor)
+    main = main_model(snapshot)
+    return Pair(in_plan_mode(snapshot, main) if starts_in_plan_mode(snapshot) else main, advisor)
 
 
 def is_as_saved(snapshot: Snapshot) -> bool:
     """Whether the pair is the one that the client picks with no options, agents or plugins."""
     return not (
-        option(snapshot, "--model")
+        snapshot.unsaved
+        or option(snapshot, "--model")
         or option(snapshot, "--advisor")
         or main_agent(snapshot)
         or _resumed_model(snapshot)
-        or _starts_in_plan_mode(snapshot)
+        or starts_in_plan_mode(snapshot)
     )
 
 
@@ -136,10 +142,17 @@ def may_resume_model(snapshot: Snapshot) -> bool:
 
 def in_plan_mode(snapshot: Snapshot, main: Resolved) -> Resolved:
     """The main model in plan mode, which for most models is `main` itself."""
-    planner = _PLAN_MODE.get(bare(main.typed).lower())
-    if planner is None:
+    if not changes_in_plan_mode(main):
         return main
-    return _allowed(snapshot, resolve(snapshot, planner, main.setting)) or main
+    planner = resolve(snapshot, _PLAN_MODE[bare(main.typed)], main.setting)
+    if snapshot.provider and excluded_by(snapshot, planner.id):
+        return main  # There it does not step down to an older model that is allowed.
+    return _allowed(snapshot, planner) or main
+
+
+def changes_in_plan_mode(main: Resolved) -> bool:
+    """Whether this name asks for another model in plan mode."""
+    return bare(main.typed) in _PLAN_MODE
 
 
 def refusals(snapshot: Snapshot, main: Resolved, advisor: Resolved) -> Iterator[str]:
@@ -207,7 +220,8 @@ def ranked_models(snapshot: Snapshot, family: str | None = None) -> list[Model]:
     return sorted(models, key=lambda model: model.rank(snapshot.version) or 0, reverse=True)
 
 
-def _main_model(snapshot: Snapshot) -> Resolved:
+def model_requests(snapshot: Snapshot) -> list[Setting]:
+    """Every place that names a main model, weakest first."""
     agent = main_agent(snapshot)
     weakest_first = [
         *snapshot.settings("model"),
@@ -216,13 +230,19 @@ def _main_model(snapshot: Snapshot) -> Resolved:
         agent.setting._replace(value=agent.model) if agent and agent.model else None,
         option(snapshot, "--model"),
     ]
-    chosen = winner([setting for setting in weakest_first if setting])
+    return [setting for setting in weakest_first if setting]
+
+
+def main_model(snapshot: Snapshot) -> Resolved:
+    """Outside plan mode."""
+    chosen = winner(model_requests(snapshot))
     if not chosen or not chosen.value.strip() or (chosen.key, chosen.value) == ("--model", "default"):
         return _default_model(snapshot)
     main = resolve(snapshot, chosen.value, chosen)
     allowed = _allowed(snapshot, main) or _default_model(snapshot)
     if allowed is not main:
         return allowed._replace(replaces=main.name)
+    agent = main_agent(snapshot)
     if agent and chosen.key == agent.setting.key:
         return main._replace(comes_from="plugin" if agent.plugin else "agent")
     if chosen.key in _REOPENING_OPTIONS:
@@ -237,10 +257,10 @@ def _resumed_model(snapshot: Snapshot) -> Setting | None:
         return None
     if not may_resume_model(snapshot):
         # The session still gets its agent back, and so that agent's model.
-        model = agent_models(snapshot).get(snapshot.resumed_agent or "")
-        if not model or model == "inherit":
+        agent = loaded_agents(snapshot).get(snapshot.resumed_agent or "")
+        if not agent or agent.model in (None, "inherit"):
             return None
-        return Setting((words[-1].typed,), model, Layer.at(words[-1].origin))
+        return Setting((words[-1].typed,), agent.model, Layer.at(words[-1].origin))
     last = resolve(snapshot, snapshot.resumed_model)
     if excluded_by(snapshot, last.id) or (last.model and not last.model.resumes):
         return None
@@ -288,7 +308,7 @@ def _substitutes_for_default(snapshot: Snapshot, forbidden: Setting) -> list[str
     return ["opus", "sonnet", "haiku"] if forbidden.key == "deniedModels" else []
 
 
-def _starts_in_plan_mode(snapshot: Snapshot) -> bool:
+def starts_in_plan_mode(snapshot: Snapshot) -> bool:
     mode = None
     for permissions in snapshot.settings("permissions"):
         if isinstance(permissions.value, Mapping):

@@ -33,6 +33,13 @@ class FindingData(TypedDict):
     overrides: list[OverriddenData]
 
 
+class AgentData(TypedDict):
+    name: str
+    model: str | None
+    works: bool | None
+    source: SourceData
+
+
 class LastSessionData(TypedDict):
     verdict: Verdict
     time: str | None
@@ -56,5 +63,8 @@ class DiagnosisData(TypedDict, total=False):
     last_session: LastSessionData | None
     client_version: str | None
     main_model: str
+    effort: str | None
+    plan_model: str
     advisor_model: str | None
+    agents: list[AgentData]
     findings: list[FindingData]

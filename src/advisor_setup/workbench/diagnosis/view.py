@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from advisor_setup import __version__
@@ -11,15 +11,23 @@ from advisor_setup.knowledge.findings import surface_name, wording_of
 from advisor_setup.knowledge.text import dollars, moment, t, timestamp
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.config.sources import Setting, Source
+from advisor_setup.rules.diagnosis.approaches import AgentState, agent_states
 from advisor_setup.rules.diagnosis.findings import Finding, Severity, strongest_reset
 from advisor_setup.rules.diagnosis.verdict import Attached, Diagnosis
 from advisor_setup.rules.models.pairs import Resolved
 from advisor_setup.rules.redaction import HIDDEN, public_url
 from advisor_setup.workbench.context import Context
+from advisor_setup.workbench.diagnosis.roles import agent_lines, will_run
 
 if TYPE_CHECKING:
     from advisor_setup.rules.usage.verdict import SessionResult
-    from advisor_setup.workbench.diagnosis.data import DiagnosisData, FindingData, LastSessionData, SourceData
+    from advisor_setup.workbench.diagnosis.data import (
+        AgentData,
+        DiagnosisData,
+        FindingData,
+        LastSessionData,
+        SourceData,
+    )
 
 _SEVERITY_TONES: dict[Severity, Tone] = {"blocker": "bad", "warning": "warn", "note": "note"}
 _VERDICT_TONES: dict[Attached, Tone] = {"on": "good", "off": "bad", "unknown": "unknown"}
@@ -43,19 +51,41 @@ def is_only_unsaved(diagnosis: Diagnosis) -> bool:
 
 
 def verdict_line(diagnosis: Diagnosis) -> Line:
+    """Whether the diagnosis's approach works, and how we know."""
     names = {"main": diagnosis.name(diagnosis.main_model), "advisor": diagnosis.name(diagnosis.advisor_model)}
     if diagnosis.verdict == "on" and is_contradicted(diagnosis):
         return Line(t("doctor.verdict.contradicted", **names), "warn")
     if is_only_unsaved(diagnosis):
         return Line(t("doctor.verdict.unsaved"), "note")
     basis = diagnosis.silence.value if diagnosis.silence and diagnosis.basis == "rules" else diagnosis.basis
-    verdict = t(f"doctor.verdict.{diagnosis.verdict}", **names)
-    return Line(f"{verdict} {t(f'doctor.basis.{basis}')}", _VERDICT_TONES[diagnosis.verdict])
+    sentences = [_verdict_words(diagnosis, names)]
+    # What leaves us unable to tell is something that Claude Code could not be asked.
+    if diagnosis.verdict != "unknown" or basis != "client":
+        sentences.append(t(f"doctor.basis.{basis}"))
+    return Line(" ".join(sentences), _VERDICT_TONES[diagnosis.verdict])
+
+
+def _verdict_words(diagnosis: Diagnosis, names: Mapping[str, str]) -> str:
+    if diagnosis.approach == "advisor":
+        return t(f"doctor.verdict.{diagnosis.verdict}", **names)
+    if any(found.kind.stops_start for found in diagnosis.blockers):
+        return t("doctor.verdict.no-start")
+    if any(found.id == "no-custom-agent" for found in diagnosis.blockers):
+        return t("doctor.verdict.subagent.none")
+    roles = diagnosis.roles
+    halves = {"main": diagnosis.name(roles.main.shown_id), "plan": diagnosis.name(roles.plan.shown_id)}
+    return t(f"doctor.verdict.{diagnosis.approach}.{diagnosis.verdict}", **halves)
 
 
 def diagnosis_blocks(context: Context, diagnosis: Diagnosis) -> list[Block]:
-    """`doctor`'s screen: the verdict, its causes, and only then all that was found."""
-    blocks = [verdict_line(diagnosis), *finding_blocks(context, diagnosis.findings), *reset_blocks(diagnosis)]
+    """`doctor`'s screen: what will run, the verdict, its causes, and only then all that was found."""
+    opening = will_run(diagnosis)
+    blocks: list[Block] = [Line(opening)] if opening else []
+    blocks += [
+        verdict_line(diagnosis),
+        *finding_blocks(context, diagnosis.findings),
+        *reset_blocks(diagnosis),
+    ]
     return [*blocks, Heading(t("doctor.inventory")), summary(context, diagnosis)]
 
 
@@ -66,13 +96,26 @@ def summary(context: Context, diagnosis: Diagnosis) -> Fields:
         "client": _program(context, snapshot),
         "route": _connection(context, snapshot),
         "credential": t(f"doctor.credentials.{snapshot.credential}"),
-        "main": _model(context, diagnosis, diagnosis.pair.main, diagnosis.main_model),
+        **_role_rows(context, diagnosis),
         "advisor": _advisor(context, diagnosis),
     }
     if snapshot.flag != "on" and any(found.kind.needs_flag for found in diagnosis.findings):
         rows["flag"] = t(f"doctor.flags.{snapshot.flag}")
     labeled = [(t(f"doctor.labels.{label}"), value) for label, value in rows.items()]
     return Fields([*labeled, *session_rows(diagnosis)])
+
+
+def _role_rows(context: Context, diagnosis: Diagnosis) -> dict[str, str]:
+    main, plan, effort = diagnosis.roles
+    rows = {"main": _model(context, diagnosis, main, main.shown_id)}
+    if main.is_opusplan or not main.is_same(plan):
+        origins = [main.typed, plan.pin.key] if plan.pin else [main.typed]
+        rows["plan"] = f"{diagnosis.name(plan.shown_id)} ({', '.join(origins)})"
+    if effort.level and effort.setting:
+        rows["effort"] = f"{effort.level} ({place(context, effort.setting.source)})"
+    if agents := agent_lines(diagnosis):
+        rows["agents"] = "\n".join(agents)
+    return rows
 
 
 def session_rows(diagnosis: Diagnosis) -> list[tuple[str, str]]:
@@ -172,6 +215,7 @@ def place(context: Context, source: Source) -> str:
 
 def diagnosis_data(context: Context, diagnosis: Diagnosis) -> "DiagnosisData":
     snapshot = diagnosis.snapshot
+    roles = diagnosis.roles
     return {
         "verdict": diagnosis.verdict,
         "basis": diagnosis.basis,
@@ -185,8 +229,21 @@ def diagnosis_data(context: Context, diagnosis: Diagnosis) -> "DiagnosisData":
         "last_session": _last_session(diagnosis.session),
         "client_version": str(snapshot.installed or "") or None,
         "main_model": diagnosis.main_model,
+        "effort": roles.effort.level,
+        "plan_model": roles.plan.shown_id,
         "advisor_model": diagnosis.advisor_model,
+        "agents": [_agent_data(state) for state in agent_states(diagnosis)],
         "findings": findings_data(context, diagnosis.findings),
+    }
+
+
+def _agent_data(state: AgentState) -> "AgentData":
+    agent = state.agent
+    return {
+        "name": agent.name,
+        "model": agent.model.shown_id if agent.model else None,
+        "works": state.works,
+        "source": _source(agent.definition.source),
     }
 
 
@@ -242,9 +299,11 @@ def _model(context: Context, diagnosis: Diagnosis, model: Resolved, actual: str 
 def location_rows(context: Context, found: Finding) -> Iterator[tuple[str, str]]:
     if found.source:
         where = place(context, found.source)
-        if found.setting:
+        if found.setting and found.setting.value is not None:
             where += f"\n{found.key} = {_shown(found.setting)}"
         yield t("findings.where"), where
+    if found.related:
+        yield t(f"findings.{found.related.relation}"), place(context, found.related.source)
     if found.setting and found.setting.overrides:
         yield t("findings.overrides"), _overridden(context, found.setting)
 

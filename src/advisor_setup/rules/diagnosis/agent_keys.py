@@ -1,0 +1,59 @@
+"""Keys of an agent's definition that Claude Code ignores, or whose value it cannot use."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from advisor_setup.rules.config.agent_definition import AgentDefinition, tool_rules
+from advisor_setup.rules.config.snapshot import Snapshot
+from advisor_setup.rules.diagnosis.findings import Finding, finding
+from advisor_setup.rules.models.effort import LEVELS
+
+# What people write for a key. Any other key that we do not know is taken for a note of their own.
+_MISSPELLINGS = {
+    "model": r"(default|preferred|agent|subagent|llm|claude)?(mode?ll?s?|modle|mdoel|moddel)(name|id)?|llm",
+    "tools": r"(allowed)?tools?",
+    "disallowedTools": r"(disallowed|denied)tools?",
+    "effort": r"(reasoning|thinking)?effort(level)?",
+    "permissionMode": r"permissions?mode",
+    "maxTurns": r"maxturns",
+}
+
+
+def check(snapshot: Snapshot, definition: AgentDefinition) -> Iterator[Finding]:
+    values = definition.layer.values
+    for key in values:
+        meant = _meant_by(key)
+        if meant and meant not in values:
+            found = _at_key(definition, key, None, meant=meant)
+            yield found.as_blocker() if meant == "model" else found
+    if values.get("model") and not isinstance(values["model"], str):
+        yield _at_key(definition, "model", "not-a-name").as_blocker()
+    effort = values.get("effort")
+    if isinstance(effort, str) and effort.lower() not in LEVELS:
+        yield _at_key(definition, "effort", "effort")
+    yield from _unusable_tools(snapshot, definition)
+
+
+def _at_key(definition: AgentDefinition, key: str, variant: str | None, **params: str) -> Finding:
+    found = finding("agent-key-ignored", variant=variant, **params)
+    return found._replace(key=key, source=definition.layer.source((key,)))
+
+
+@cache
+def _meant_by(key: str) -> str | None:
+    letters = re.sub(r"[-_ .]", "", key.lower())
+    return next((meant for meant, pattern in _MISSPELLINGS.items() if re.fullmatch(pattern, letters)), None)
+
+
+def _unusable_tools(snapshot: Snapshot, definition: AgentDefinition) -> Iterator[Finding]:
+    """Claude Code refuses to start an agent whose `tools` names some, and none that exists."""
+    setting = definition.setting("tools")
+    tools = {tool for tool, _ in tool_rules(setting.value)} if setting else set()
+    if not tools or "*" in tools or tools & snapshot.catalog.tools:
+        return
+    if any(tool.startswith("mcp__") for tool in tools):
+        yield finding("agent-has-no-tools", setting, "mcp").as_doubt()
+    else:
+        # A newer client may have tools that the catalog lacks.
+        yield finding("agent-has-no-tools", setting)._replace(certain=not snapshot.is_newer)
