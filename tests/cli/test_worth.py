@@ -436,3 +436,26 @@ def test_each_rules_file_reaches_the_request(real_world, standin, wish, scope, l
     sent = json.dumps(standin.messages[0].body, ensure_ascii=False)
     mark, *lines = Path(path).read_text("utf-8").splitlines()
     assert mark not in sent and lines and all(line in sent for line in lines)
+
+
+@pytest.mark.parametrize(("count", "first"), [(9, "keep"), (10, "rule")])
+def test_after_ten_silent_sessions_the_home_menu_leads_with_a_change(world, count, first):
+    class Reading(Script):
+        def select(self, question, choices, default, **options):
+            if self.answers:
+                return super().select(question, choices, default, **options)
+            self.preselected = default or choices[0].id
+            raise KeyboardInterrupt
+
+    world.write(USER, PAIR)
+    advised(world, count, 3, 0)
+    script = Reading("cost")
+    converse(world, script)
+    assert script.preselected == first
+
+
+def test_an_instruction_is_saved_from_there(world):
+    world.write(USER, PAIR)
+    advised(world, 10, 3, 0)
+    converse(world, Script("cost", "rule", "more", "user", "yes", "no"))
+    assert "tune: more" in (world.root / RULES).read_text()

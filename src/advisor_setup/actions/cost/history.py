@@ -30,7 +30,8 @@ from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.cost.history import read_history, recent
 from advisor_setup.workbench.cost.tuning import tuned_at
 from advisor_setup.workbench.cost.wording import amount, average, price_basis
-from advisor_setup.workbench.flow.work import Step, Work
+from advisor_setup.workbench.flow.facts import Facts
+from advisor_setup.workbench.flow.work import Step, Work, yes_no
 from advisor_setup.workbench.results import Result
 from advisor_setup.workbench.sessions.wording import skipped_blocks, usd
 
@@ -70,10 +71,11 @@ def summarize(
 def show_cost(context: Context, work: Work) -> Step:
     """The verdict alone, since a menu follows it."""
     history = read_history(context, recent())
+    facts: Facts = {"never-consulted": yes_no(consulting.never_consulted(history))}
     if not history.sessions:
-        return Step([*_nothing(context, history), Gap()])
+        return Step([*_nothing(context, history), Gap()], facts=facts)
     verdict = verdict_blocks(history, _comparison(context, history))
-    return Step([*verdict, Line(price_basis(history.prices), "quiet"), Gap()])
+    return Step([*verdict, Line(price_basis(history.prices), "quiet"), Gap()], facts=facts)
 
 
 def _comparison(context: Context, history: History) -> Comparison | None:

@@ -61,8 +61,7 @@ class Figures:
 
     @property
     def never_consulted(self) -> bool:
-        """Whether the last ten sessions with an advisor made no consultation."""
-        return consulting.silent_run(self._history) >= consulting.SILENT_SESSIONS
+        return consulting.never_consulted(self._history)
 
     @property
     def has_costs(self) -> bool:

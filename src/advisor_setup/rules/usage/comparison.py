@@ -9,7 +9,7 @@ from advisor_setup.rules.usage.repricing import Amount, consultations_on, on_mod
 
 CostVerdict = Literal["saved", "cost-more", "unused", "unknown"]
 Doubt = Literal["few", "trials", "unpriced", "failed"]
-"""Why a verdict is unknown: too few or too short sessions, too much unrecorded, or no answered consultation."""
+"""Why a verdict is unknown: too few or short sessions, too much unrecorded, or only failed consultations."""
 
 MOST_EXTRA_TOKENS = 2.6
 """In published tests, Opus used up to this many times Sonnet's tokens for the same task."""

@@ -15,14 +15,13 @@ FEWEST_REQUESTS = 3
 """A shorter session is a quick question, and is assumed to make no consultation."""
 LONGER_REQUESTS = 10
 """A rate of consultations is that of sessions at least this long. A shorter one gets its part of the rate."""
-SILENT_SESSIONS = 10
-"""After this many in a row without a consultation, the pair is not worth recommending again as it is."""
 
 # What it takes for the sessions that had an advisor to stand for those that had none.
 _SAMPLE_SESSIONS = 5
 _SAMPLE_TOKEN_SHARE = 0.2
 # Fewer tokens than this are a test message, and not a conversation.
 _SMALLEST_CONVERSATION = 500
+_SILENT_SESSIONS = 10
 
 
 def tasks(sessions: Sequence[SessionCost]) -> list[SessionCost]:
@@ -64,6 +63,11 @@ def silent_run(history: History) -> int:
     """How many tasks have had an advisor since a session last consulted one."""
     latest_first = sorted(history.advised, key=lambda session: session.started, reverse=True)
     return len(tasks(list(takewhile(lambda session: not session.cost.consultations, latest_first))))
+
+
+def never_consulted(history: History) -> bool:
+    """Whether so many tasks in a row made no consultation that the pair is not worth keeping as it is."""
+    return silent_run(history) >= _SILENT_SESSIONS
 
 
 def consultation_usd(history: History, advisor: str) -> float | None:
