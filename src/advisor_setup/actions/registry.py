@@ -133,7 +133,7 @@ ACTIONS = {
     "explain-removal": Entry("diagnose.repair.explain_removal", needs=["diagnosis"]),
     "save-opt-in": Entry("diagnose.repair.save_opt_in", needs=["diagnosis"], gives=["saved"], asks=True),
     # Cost and tuning
-    "show-cost": Entry("cost.history.show_cost"),
+    "show-cost": Entry("cost.history.show_cost", gives=["never-consulted"]),
     "show-rate": Entry("tune.show_rate"),
     "save-wish": Entry("tune.save_wish", needs=["wish", "scope"], gives=["saved"], asks=True),
     # The monitor
