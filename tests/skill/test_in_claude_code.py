@@ -131,7 +131,10 @@ def test_a_save_that_the_sandbox_blocks_is_made_outside_it_after_a_prompt(world,
     save(world, sandbox={"enabled": True, "enableWeakerNestedSandbox": True, "failIfUnavailable": True})
 
     def model():
-        result = yield from follow((yield from open_skill()) + " ask on")
+        look = yield from open_skill()
+        findings = printed((yield bash(f"{look} doctor --json")))["findings"]
+        assert findings and ".claude/settings" not in json.dumps(findings), findings
+        result = yield from follow(f"{look} ask on")
         command = shlex.join(result["apply"])
         assert printed((yield bash(command)))["error"]["id"] == "sandboxed"
         yield bash(command, dangerouslyDisableSandbox=True)

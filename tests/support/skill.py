@@ -1,6 +1,7 @@
 """The repository as a plugin: served by git on loopback, and used by a scripted model in the real client."""
 
 import json
+import shlex
 import shutil
 import subprocess
 import threading
@@ -49,7 +50,8 @@ class GitServer(ThreadingHTTPServer):
         for name in "pyproject.toml", "README.md":
             shutil.copy(ROOT / name, repository)
         author = "-c user.name=Test -c user.email=test@example.com"
-        done = world.shell(f"cd {repository} && git init -q && git add . && git {author} commit -qm Plugin")
+        commit = f"git init -q && git add . && git {author} commit -qm Plugin"
+        done = world.shell(f"cd {shlex.quote(str(repository))} && {commit}")
         assert done.code == 0, done
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
