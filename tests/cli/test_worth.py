@@ -185,12 +185,16 @@ def test_a_web_search_costs_what_the_real_client_says(real_world, standin, multi
     assert cost(real_world)["total_usd"] == pytest.approx(theirs["total_cost_usd"])
 
 
-def test_only_a_possible_subscriber_is_told_of_fables_credits(world):
+@pytest.mark.parametrize("mode", [[], ["calls"], ["compare"], ["forecast"]])
+def test_fable_is_never_said_to_use_only_a_plans_limits(world, mode):
+    def mentions_credits():
+        return "bill Fable as usage credits" in " ".join(world.run("cost", *mode).text.split())
+
+    advised(world, 2, 5, 1)
+    advised(world, 1, 5, 0, "idle")
+    assert not mentions_credits()
     sessions(world, 2, 5, "claude-fable-5-2")
-    world.env.pop("ANTHROPIC_API_KEY", None)
-    assert "Some plans bill Fable as usage credits" in opening(world)
-    world.env["ANTHROPIC_API_KEY"] = "sk-ant-api03-made-up"
-    assert "credits" not in opening(world)
+    assert mentions_credits()
 
 
 @pytest.mark.parametrize(

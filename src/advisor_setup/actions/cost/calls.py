@@ -43,7 +43,7 @@ def list_calls(history: History, *, every_row: bool = False) -> Result[CallsData
     blocks += view.more_rows(len(entries) - len(shown))
     blocks.append(Gap())
     blocks += skipped_blocks(history.skipped)
-    blocks += view.closing(history.prices)
+    blocks += view.closing(history.prices, history.cost.models)
     return Result(blocks, {"period": period_data(history), "calls": [entry.data() for entry in entries]})
 
 

@@ -47,7 +47,7 @@ def compare(
         Gap(),
         *flaws,
         *skipped_blocks(pair.skipped + baseline.skipped),
-        *view.closing(pair.prices, t("cost.compare.next")),
+        *view.closing(pair.prices, pair.cost.models | baseline.cost.models, t("cost.compare.next")),
     ]
     data: CompareData = {
         "same_task": True,
@@ -83,7 +83,7 @@ def compare_history(history: History) -> Result[CompareData]:
         _table({"consulted": consulted, "not-consulted": others}),
         Gap(),
         *view.omissions(history),
-        *view.closing(history.prices, t("cost.compare.same-task"), "is-it-worth-it"),
+        *view.closing(history.prices, history.cost.models, t("cost.compare.same-task"), "is-it-worth-it"),
     ]
     return Result(blocks, data)
 

@@ -48,8 +48,7 @@ def estimate(
         Table([""] * 6, rows, numeric=(1, 5)),
         Gap(),
         Line(t(f"cost.estimate.basis.{basis}"), "note"),
-        *view.credits_note(context, [model.id]),
-        *view.closing(prices, t("cost.estimate.next")),
+        *view.closing(prices, [model.id], t("cost.estimate.next")),
     ]
     data: EstimateData = {
         "model": model.id,

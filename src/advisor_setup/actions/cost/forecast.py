@@ -50,7 +50,7 @@ def show_forecast(
         why = t("cost.forecast.no-price", model=unpriced[0]) if unpriced else t("cost.forecast.few")
         blocks = [Line(why, "unknown"), *view.omissions(history), Line(t("cost.try-estimate"))]
         return Result(blocks, data, Exit.UNKNOWN)
-    return Result(list(_screen(context, history, pair, found)), data)
+    return Result(list(_screen(history, pair, found)), data)
 
 
 def pair_in_question(snapshot: Snapshot, main_name: str | None, advisor_name: str | None) -> AdvisedPair:
@@ -104,7 +104,7 @@ def _data(history: History, pair: AdvisedPair, found: Forecast | None, calls: in
     return data
 
 
-def _screen(context: Context, history: History, pair: AdvisedPair, found: Forecast) -> Iterator[Block]:
+def _screen(history: History, pair: AdvisedPair, found: Forecast) -> Iterator[Block]:
     names = {"main": pair.main.name, "advisor": pair.advisor.name}
     yield _verdict(found, names)
     yield Line(f"{break_even_sentence(found, pair.advisor.name)} {_basis(found, names)}", indent=2)
@@ -114,11 +114,11 @@ def _screen(context: Context, history: History, pair: AdvisedPair, found: Foreca
     yield Gap()
     if note := fast_mode_note(history):
         yield Line(note, "note")
-    yield from view.credits_note(context, (model.id for model in pair))
     if _has_guessed_rates(history.prices, pair):
         yield Line(t("cost.forecast.assumed"), "warn")
     yield from view.omissions(history)
-    yield from view.closing(history.prices, t("cost.forecast.assumption"), "is-it-worth-it")
+    models = history.cost.models | {model.id for model in pair}
+    yield from view.closing(history.prices, models, t("cost.forecast.assumption"), "is-it-worth-it")
 
 
 def _verdict(found: Forecast, names: dict[str, str]) -> Line:

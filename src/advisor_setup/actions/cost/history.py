@@ -61,10 +61,9 @@ def summarize(
         blocks += [chart(context, history, shown, by), *view.more_rows(len(groups) - len(shown)), Gap()]
     tip_blocks = _tip_blocks(history)
     blocks += tip_blocks
-    blocks += view.credits_note(context, history.cost.models)
     blocks += view.omissions(history)
     next_step = None if tip_blocks else _next_step(history, has_chart=has_chart)
-    blocks += view.closing(history.prices, next_step, "is-it-worth-it")
+    blocks += view.closing(history.prices, history.cost.models, next_step, "is-it-worth-it")
     return Result(blocks, data)
 
 
@@ -75,7 +74,8 @@ def show_cost(context: Context, work: Work) -> Step:
     if not history.sessions:
         return Step([*_nothing(context, history), Gap()], facts=facts)
     verdict = verdict_blocks(history, _comparison(context, history))
-    return Step([*verdict, Line(price_basis(history.prices), "quiet"), Gap()], facts=facts)
+    basis = Line(price_basis(history.prices, history.cost.models), "quiet")
+    return Step([*verdict, basis, Gap()], facts=facts)
 
 
 def _comparison(context: Context, history: History) -> Comparison | None:
@@ -175,7 +175,7 @@ def _totals(context: Context, history: History, data: CostData) -> Fields:
         rows["unattributed"] = t("cost.unattributed", cost=dollars(history.unattributed_usd))
     windows = {"five-hours": data["shares"]["five_hours"], "seven-days": data["shares"]["seven_days"]}
     shares = [t(f"cost.shares.{name}", share=percent(share, 1)) for name, share in windows.items() if share]
-    if shares and view.may_be_subscriber(context):
+    if shares and context.files.take().billing in ("subscription", "unknown"):
         rows["share"] = ", ".join(shares)
     tuning = data["tuning"]
     if tuning and tuning["before"] is not None and tuning["after"] is not None:

@@ -10,7 +10,7 @@ from advisor_setup.knowledge.text import number, t
 from advisor_setup.rules.usage.history import History
 from advisor_setup.rules.usage.prices import PriceList
 from advisor_setup.workbench.context import Context
-from advisor_setup.workbench.cost.wording import may_use_credits, price_basis
+from advisor_setup.workbench.cost.wording import price_basis
 from advisor_setup.workbench.sessions.wording import skipped_blocks
 
 CENT = 0.01
@@ -37,20 +37,13 @@ def omissions(history: History) -> Iterator[Block]:
     yield from skipped_blocks(history.skipped)
 
 
-def credits_note(context: Context, models: Iterable[str]) -> Iterator[Block]:
-    if any(map(may_use_credits, models)) and may_be_subscriber(context):
-        yield Line(t("cost.credits"), "note")
-
-
-def may_be_subscriber(context: Context) -> bool:
-    return context.files.take().billing in ("subscription", "unknown")
-
-
-def closing(prices: PriceList, next_step: str | None = None, page: str = "advisor-cost") -> Iterator[Block]:
+def closing(
+    prices: PriceList, models: Iterable[str], next_step: str | None = None, page: str = "advisor-cost"
+) -> Iterator[Block]:
     if next_step:
         yield Gap()
         yield Line(next_step)
-    yield Line(price_basis(prices), "quiet")
+    yield Line(price_basis(prices, models), "quiet")
     yield Line(t("common.read-more", page=page), "quiet")
 
 

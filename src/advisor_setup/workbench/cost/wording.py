@@ -1,5 +1,7 @@
 """Wording about money that several commands share."""
 
+from collections.abc import Iterable
+
 from advisor_setup.knowledge.text import dollars, number, t
 from advisor_setup.rules.usage.forecast import Forecast
 from advisor_setup.rules.usage.history import History
@@ -42,5 +44,8 @@ def average(calls: float) -> str:
     return number(calls, 0 if round(calls, 1) % 1 == 0 else 1)
 
 
-def price_basis(prices: PriceList) -> str:
-    return t("cost.company-prices" if prices.is_contracted else "cost.list-prices")
+def price_basis(prices: PriceList, models: Iterable[str]) -> str:
+    """What the amounts for these models stand for."""
+    if prices.is_contracted:
+        return t("cost.company-prices")
+    return t("cost.list-prices-or-credits" if any(map(may_use_credits, models)) else "cost.list-prices")
