@@ -41,6 +41,12 @@ def costly_history(world):
         append(world, offer(HOUR_AGO), *calls, session=f"session-{number}")
 
 
+def silent_history(world):
+    for number in range(10):
+        replies = [line for index in range(3) for line in reply(f"{number}-{index}", at=HOUR_AGO)]
+        append(world, offer(HOUR_AGO), *replies, session=f"session-{number}")
+
+
 def refusal(status, text):
     lines = reply("refused", [{"type": "text", "text": text}], HOUR_AGO, model="<synthetic>")
     return session({**lines[0], "isApiErrorMessage": True, "apiErrorStatus": status})
@@ -144,6 +150,7 @@ SETUPS = [
     Setup("troubleshoot --no-input screen=pair-refused", SAVED),
     Setup("troubleshoot --no-input ignored=switch", SAVED),
     Setup("", SAVED),
+    Setup("", SAVED, prepare=silent_history),
     Setup("", prepare=never_consulted),
     Setup("", {USER: {"model": "opusplan"}}),
     Setup("", {USER: {**PAIR, "model": "opusplan", **NO_TELEMETRY}}),
