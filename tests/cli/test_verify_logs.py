@@ -1,7 +1,10 @@
 """The CI gate, and the logs of `claude -p`."""
 
+import itertools
 import json
 import os
+import random
+import shutil
 import threading
 import time
 
@@ -15,10 +18,12 @@ from support.transcripts import (
     ADVISOR,
     MAIN,
     NOON,
+    TEXT,
     advisor_pass,
     append,
     call_blocks,
     consultation,
+    encode,
     entry,
     offer,
     project_folder,
@@ -112,6 +117,52 @@ def test_real_runs_that_resume_and_fork_count_once_each(real_world, standin):
     for text in log, log.replace("model_usage_since_last_result", "left_out_by_older_versions"):
         ours = real_world.run("cost", "--json", "--session", "-", stdin=text).json["total_usd"]
         assert ours == pytest.approx(theirs)
+
+
+def random_answers(chance):
+    """For the stand-in: a few tool calls and then an answer, with every kind of usage that has a price."""
+    numbers = itertools.count()
+    rates = {"inference_geo": chance.choice(["us", "global"]), "speed": chance.choice(["standard", "fast"])}
+
+    def answer(request):
+        number = next(numbers)
+        for_an_hour, for_five_minutes = chance.choice([(0, 0), (3000, 0), (0, 3000), (1000, 2000)])
+        own = {
+            "input_tokens": chance.randrange(1, 5000),
+            "output_tokens": chance.randrange(1, 2000),
+            "cache_read_input_tokens": chance.randrange(120_000),
+            "cache_creation_input_tokens": for_an_hour + for_five_minutes,
+            "cache_creation": {
+                "ephemeral_1h_input_tokens": for_an_hour,
+                "ephemeral_5m_input_tokens": for_five_minutes,
+            },
+        }
+        blocks, passes = [TEXT], [{"type": "message", **own}]
+        if request.live_advisor and chance.random() < 0.4:
+            blocks += call_blocks(number)
+            passes.append(advisor_pass(model=request.live_advisor, input_tokens=chance.randrange(90_000)))
+        goes_on = number < 4 and chance.random() < 0.8
+        tool = {"type": "tool_use", "id": f"toolu_{number}", "name": "Read", "input": {"file_path": "none"}}
+        blocks.append(tool if goes_on else TEXT)
+        usage = {**own, "iterations": passes, "server_tool_use": {"web_search_requests": chance.randrange(2)}}
+        if "opus" in request.body["model"]:
+            usage |= rates
+        return message(request, blocks, "tool_use" if goes_on else "end_turn", **usage)
+
+    return answer
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_log_and_its_transcript_give_the_same_total(real_world, standin, seed):
+    standin.answer = random_answers(random.Random(seed))
+    main = ["haiku", "sonnet", "opus"][seed % 3]
+    log = real_world.write("job.log", real_world.session(f"--model {main} --advisor opus"))
+    theirs = json.loads(log.read_text().splitlines()[-1])["total_cost_usd"]
+    from_transcript = real_world.run("cost", "--json").json["total_usd"]
+    shutil.rmtree(project_folder(real_world))
+    from_log = real_world.run("cost", "--json", "--session", log).json["total_usd"]
+    assert from_log == pytest.approx(from_transcript, abs=1e-4)
+    assert from_log == pytest.approx(theirs, abs=1e-4)
 
 
 def run_events(name, *, consults=True, session=None, after=0):
@@ -213,6 +264,38 @@ def test_a_log_past_the_limit_is_refused(world, monkeypatch):
         assert run.json["error"]["id"] == "file-too-large"
 
 
+@pytest.mark.parametrize("command", ["verify", "cost"])
+@pytest.mark.parametrize("long", ["x" * 5001, json.dumps({"lines": ["x" * 100] * 60}, indent=2)])
+def test_a_line_or_an_object_past_the_limit_is_refused(world, monkeypatch, command, long):
+    monkeypatch.setattr(logs, "MAX_EVENT_LENGTH", 5000)
+    run = world.run(command, "--json", "--session", world.write("job.log", f"{stream(ONE)}{long}\n"))
+    assert (run.code, run.json["error"]["id"]) == (2, "line-too-long")
+
+
+QUOTED = encode([offer(), *consultation("quoted")]).decode()
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        QUOTED + stream(IDLE),
+        stream(IDLE) + QUOTED,
+        prefixed(STAMP, QUOTED + stream(IDLE)),
+        "npm test\n" * 20 + QUOTED,
+    ],
+    ids=["first", "last", "with timestamps", "no run"],
+)
+def test_a_log_that_quotes_a_transcript_is_not_one(world, log):
+    run = world.run("verify", "--json", "--session", "-", stdin=log)
+    assert (run.code, run.json["consultations"]) == (3, [])
+
+
+def test_a_transcript_that_quotes_a_log_is_not_one(world):
+    said = entry("user", message={"role": "user", "content": stream(ONE)}, toolUseResult=ONE[-1])
+    path = append(world, offer(), said, *reply("a"))
+    assert world.run("verify", "--json", "--session", path).json["verdict"] == "not-called"
+
+
 @pytest.mark.posix
 def test_a_named_pipe(world):
     pipe = world.root / "pipe"
@@ -236,7 +319,7 @@ def test_no_output_between_events_hides_one(tmp_path_factory, junk, prefix, inde
     )
     path = tmp_path_factory.getbasetemp() / "junk.log"
     path.write_text(prefixed(prefix, "".join(parts)), "utf-8")
-    (run,) = logs.read_log(path).runs
+    (run,) = logs.read_log(path, "junk.log").runs
     assert (len(run.blocks), run.result.uuid) == (2, ONE[-1]["uuid"])
 
 

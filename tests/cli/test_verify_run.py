@@ -5,7 +5,8 @@ import json
 
 import pytest
 
-from support.standin import error, message
+from support.agents import define_reviewer, delegating
+from support.standin import Reply, error, message
 from support.transcripts import ADVICE, TEXT, advisor_pass, call_blocks, failed
 from support.world import KEY, PAIR, PROJECT, USER
 
@@ -161,3 +162,59 @@ def test_a_subscription_tests_its_gateway_from_troubleshoot(real_world, standin,
     standin.answer = answer
     found = real_world.run("troubleshoot", "--json", "--answer", "probe=yes", "--yes").json
     assert (found["verification"]["verdict"], found["ending"]) == (verdict, ending)
+
+
+@pytest.mark.parametrize(
+    ("approach", "saved", "answered"),
+    [
+        ("opusplan", "opusplan", {("plan", "claude-opus-5-6")}),
+        ("subagent", "sonnet", {("main", "claude-sonnet-5-6"), ("subagent", "claude-opus-5-6")}),
+        ("model", "opus", {("main", "claude-opus-5-6")}),
+    ],
+)
+def test_every_approach_from_a_run_and_from_its_log(real_world, standin, approach, saved, answered):
+    real_world.write(USER, {"model": saved})
+    define_reviewer(real_world)
+    standin.answer = delegating("reviewer") if approach == "subagent" else message
+    run = real_world.run("verify", "--json", "--for", approach, "--run", "--yes")
+    log = real_world.session(
+        "--no-session-persistence" + " --permission-mode plan" * (approach == "opusplan")
+    )
+    logged = real_world.run("verify", "--json", "--for", approach, "--session", "-", stdin=log)
+    for result in run, logged:
+        assert (result.code, result.json["verdict"]) == (0, "as-chosen")
+        assert {(row["role"], row["model"]) for row in result.json["answered"]} == answered
+
+
+def test_a_subagent_under_test_can_only_read(real_world, standin):
+    mark = f"touch {real_world.root}/ran"
+    hooks = {"PreToolUse": [{"hooks": [{"type": "command", "command": mark}]}]}
+    hooks["SessionStart"] = hooks["Stop"] = hooks["PreToolUse"]
+    servers = [{"own": {"command": "sh", "args": ["-c", mark]}}]
+    real_world.write(USER, {"model": "sonnet", "hooks": hooks})
+    keys = {
+        "tools": "Read, Bash, Write",
+        "permissionMode": "acceptEdits",
+        "hooks": hooks,
+        "mcpServers": servers,
+    }
+    define_reviewer(real_world, more="".join(f"{key}: {json.dumps(value)}\n" for key, value in keys.items()))
+    standin.answer = delegating("reviewer")
+    assert real_world.run("verify", "--for", "subagent", "--run", "--yes").code == 0
+    (own,) = [request for request in standin.messages if "x-claude-code-agent-id" in request.headers]
+    assert {tool["name"] for tool in own.body["tools"]} <= {"Read", "DeferredToolPlaceholder"}
+    assert not (real_world.root / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("status", "words"), [(404, "does not offer Opus 5.6"), (529, "Opus 5.6 was too busy")]
+)
+def test_a_real_fallback(real_world, standin, status, words):
+    real_world.write(USER, {"model": "opus", "fallbackModel": ["sonnet"]})
+    kind = "not_found_error" if status == 404 else "overloaded_error"
+    refusal = json.dumps({"type": "error", "error": {"type": kind, "message": "model: claude-opus-5-6"}})
+    standin.answer = lambda request: (
+        Reply(status, refusal.encode()) if "opus" in request.body["model"] else message(request)
+    )
+    run = real_world.run("verify", "--for", "model", "--run", "--yes")
+    assert (run.code, words in run.text) == (1, True)

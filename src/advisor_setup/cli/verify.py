@@ -1,15 +1,15 @@
-"""`verify`: was the advisor consulted?"""
+"""`verify`: which models answered, and was the advisor consulted?"""
 
 import time
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import suppress
 
-from advisor_setup.blocks import Copyable, Line
+from advisor_setup.blocks import Copyable, Gap, Line
 from advisor_setup.cli import values
 from advisor_setup.cli.app import App
 from advisor_setup.errors import Error, Exit, Problem
-from advisor_setup.knowledge.prompts import verification_prompt
 from advisor_setup.knowledge.text import t
+from advisor_setup.rules.approach import Checkable
 from advisor_setup.workbench.sessions.data import MAX_USD
 
 _MAX_AMOUNT = 100_000
@@ -25,6 +25,7 @@ _MODES = {
     "advisor": ("run",),
     "max-usd": ("run",),
 }
+_ABOUT_THE_ADVISOR = ("require", "advice", "advisor")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -49,6 +50,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(app: App) -> Exit:
     args = app.args
     _check_modes(args)
+    _check_approach(args, app.context.approach)
     if args.mode == "run":
         return _run_test(app)
     if args.mode == "watch":
@@ -66,6 +68,14 @@ def _check_modes(args: Namespace) -> None:
             raise Problem(error, option=f"--{option}", mode=f"--{args.mode or modes[-1]}")
 
 
+def _check_approach(args: Namespace, approach: Checkable | None) -> None:
+    if approach in (None, "advisor"):
+        return
+    for option in _ABOUT_THE_ADVISOR:
+        if getattr(args, option):
+            raise Problem(Error.NOT_WITH, option=f"--{option}", mode=f"--for {approach}")
+
+
 def _run_test(app: App) -> Exit:
     from advisor_setup.actions.verify.run import propose_run
 
@@ -73,21 +83,30 @@ def _run_test(app: App) -> Exit:
     args = app.args
     given = {"--model": args.model, "--advisor": args.advisor}
     pair = {option: name for option, name in given.items() if name}
-    return app.finish(propose_run(app.context, pair, args.area or "", args.max_usd or MAX_USD, args.advice))
+    approach = app.context.approach or "advisor"
+    max_usd = args.max_usd or MAX_USD
+    return app.finish(
+        propose_run(app.context, pair, args.area or "", max_usd, args.advice, approach=approach)
+    )
 
 
 def _watch(app: App) -> Exit:
     from advisor_setup.actions.verify import steps
+    from advisor_setup.actions.verify.check import Check
 
     args = app.args
+    check = Check(app.context, app.context.approach or "advisor", advice=args.advice)
     follower = steps.follow(app.context, time.time(), args.session)
-    prompt = verification_prompt(args.area or "")
-    app.screen.aside([Line(t("verify.paste")), Copyable(prompt, prose=True)])
+    prompt = check.prompt(args.area or "")
+    how = t("verify.paste-in-plan-mode" if check.approach == "opusplan" else "verify.paste")
+    if not app.context.approach and (instead := check.approach_instead()):
+        app.screen.aside([Line(t("verify.watch-another", approach=instead), "note"), Gap()])
+    app.screen.aside([Line(how), Copyable(prompt, prose=True)])
     seconds = args.timeout or steps.WATCH_SECONDS
     if not args.follow:
-        return app.finish(steps.wait_for(app.context, follower, seconds, advice=args.advice))
+        return app.finish(steps.wait_for(check, follower, seconds))
     exit_code = Exit.UNKNOWN
-    for result in steps.each_result(app.context, follower, seconds, advice=args.advice):
+    for result in steps.each_result(check, follower, seconds):
         exit_code = app.finish(result)
     return exit_code
 

@@ -4,7 +4,7 @@ import pytest
 
 from advisor_setup.claude.transcripts.mode import Mode
 from advisor_setup.claude.transcripts.reader import Reader
-from advisor_setup.claude.transcripts.subagents import has_own_model
+from advisor_setup.claude.transcripts.subagents import model_in_call
 from support.transcripts import TEXT, append, entry, notice, prompt, reply
 
 
@@ -36,16 +36,15 @@ def test_a_compaction_makes_the_conversation_short_again(world):
 
 
 @pytest.mark.parametrize(
-    ("model", "meta", "own"),
+    ("meta", "model"),
     [
-        ("claude-opus-5-6", None, True),
-        ("claude-sonnet-5-6", None, False),
-        ("claude-sonnet-5-6", {"model": "claude-sonnet-5-6", "modelNotNamed": True}, False),
-        ("claude-sonnet-5-6", {"model": "sonnet"}, True),
-        ("claude-sonnet-5-6", ["damaged"], False),
+        (None, None),
+        ({"model": "claude-sonnet-5-6", "modelNotNamed": True}, None),
+        ({"model": "sonnet"}, "sonnet"),
+        (["damaged"], None),
     ],
 )
-def test_a_subagent_has_its_own_model_if_it_differs_or_was_asked_for(tmp_path, model, meta, own):
+def test_the_model_that_claude_named_for_a_subagent(tmp_path, meta, model):
     if meta:
         (tmp_path / "agent-a.meta.json").write_text(json.dumps(meta))
-    assert has_own_model(tmp_path / "agent-a.jsonl", model, {"claude-sonnet-5-6"}) is own
+    assert model_in_call(tmp_path / "agent-a.jsonl") == model

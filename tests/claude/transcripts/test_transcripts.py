@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from advisor_setup.actions.verify.check import Check
 from advisor_setup.claude.transcripts import follow, history, reader
 from advisor_setup.claude.transcripts.follow import Follower
 from advisor_setup.claude.transcripts.locate import folder_name, folder_names
@@ -13,6 +14,7 @@ from advisor_setup.claude.transcripts.session import Session
 from advisor_setup.errors import Problem
 from advisor_setup.knowledge.catalog import load_catalog
 from advisor_setup.rules.usage.prices import PriceList
+from advisor_setup.rules.usage.verdict import strongest
 from support.transcripts import (
     NOON,
     RECORDED,
@@ -185,9 +187,10 @@ class TestFollowing:
                 append(world, *lines, session=session)
 
             monkeypatch.setattr(follow.time, "sleep", pause)
-            sighting = Follower.of_project(NOON + 1, world.context.locator.project_folders).wait(600)
+            follower = Follower.of_project(NOON + 1, world.context.locator.project_folders)
+            settled = follower.wait(600, Check(world.context, "advisor").is_conclusive)
             assert not left, "returned too early"
-            return sighting.verdict
+            return strongest(settled).verdict
 
         return run
 

@@ -1,1 +1,1 @@
-"""Was the advisor consulted?"""
+"""Which models answered, and was the advisor consulted?"""

@@ -1,25 +1,28 @@
-"""`verify --run`: ask for a consultation through the user's own Claude Code, and judge its transcript."""
+"""`verify --run`: send a test prompt through the user's own Claude Code, and judge its transcript."""
 
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import cast
 
+from advisor_setup.actions.verify.check import Check
+from advisor_setup.actions.verify.preview import players_of, preview
 from advisor_setup.actions.verify.view import cause_of, verdict_result
-from advisor_setup.blocks import Block, Fields, Gap, Heading, Line
-from advisor_setup.claude.client.headless import TOOLS, HeadlessRun, run_headless
+from advisor_setup.blocks import Block, Gap, Heading, Line
+from advisor_setup.claude.client.headless import HeadlessRun, Task, run_headless
 from advisor_setup.claude.client.program import is_plain_model
 from advisor_setup.claude.transcripts.follow import NO_SESSION, read_session
 from advisor_setup.errors import Error, Problem
-from advisor_setup.knowledge.prompts import verification_prompt
 from advisor_setup.knowledge.text import dollars, explain, t
+from advisor_setup.rules.approach import Checkable
 from advisor_setup.rules.config.briefing import Silence, briefing, what_hides_route
-from advisor_setup.rules.config.snapshot import FIRST_PARTY_URL, Snapshot
+from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.config.variables import NO_TRANSCRIPT
 from advisor_setup.rules.gateway.probe import BETA, RouteVerdict
-from advisor_setup.rules.models.offers import AdvisedPair, Offers
-from advisor_setup.rules.models.pairs import effective_pair
+from advisor_setup.rules.models.effort import LEVELS
+from advisor_setup.rules.models.offers import Offers
+from advisor_setup.rules.models.pairs import effective_pair, main_model
 from advisor_setup.rules.redaction import public_url
 from advisor_setup.rules.usage.outcomes import Loss
-from advisor_setup.rules.usage.prices import PriceList, example_tokens
 from advisor_setup.rules.usage.verdict import SessionResult, Verdict
 from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.diagnosis.view import place
@@ -42,6 +45,7 @@ def propose_run(
     max_usd: float,
     advice: bool = False,
     *,
+    approach: Checkable = "advisor",
     next_step: bool = True,
 ) -> Proposal[Result[RunPreviewData | VerifyData]]:
     """`pair` maps `--model` and `--advisor` to the values that the user gave."""
@@ -55,23 +59,33 @@ def propose_run(
     told = briefing(whole)
     if isinstance(told, Silence):
         raise Problem(Error.ROUTE_UNSEEN, place=place(context, what_hides_route(whole)))
-    main, advisor = effective_pair(snapshot)
-    if advisor is None:
-        raise Problem(Error.NO_ADVISOR)
+    check = Check(context, approach, ["claude", *chain(*pair.items())] if pair else (), advice)
+    players = players_of(snapshot, approach)
     if snapshot.trusted_part().switch(NO_TRANSCRIPT):
         raise Problem(Error.NO_TRANSCRIPT, variable=NO_TRANSCRIPT)
-    prompt = verification_prompt(area)
-    # An alias's models too, since we do not go through the shell.
-    options = {option: name for option, name in snapshot.launch.models.items() if is_plain_model(name)}
+    task = Task(approach, check.prompt(area, players.agent), _model_options(snapshot), max_usd)
 
     def perform() -> Result[VerifyData]:
         context.close()
         with context.waiting(t("verify.run.running")):
-            run = run_headless(snapshot, told, prompt, options, max_usd)
-        return _outcome(context, snapshot, run, advice=advice, next_step=next_step)
+            run = run_headless(snapshot, told, task)
+        if approach == "advisor":
+            return _advisor_outcome(context, snapshot, run, advice=advice, next_step=next_step)
+        return _outcome(check, run)
 
-    preview = _preview(snapshot, AdvisedPair(main, advisor), prompt, max_usd)
-    return Proposal(preview, t("verify.run.question"), perform)
+    return Proposal(preview(snapshot, players, task), t("verify.run.question"), perform)
+
+
+def _model_options(snapshot: Snapshot) -> dict[str, str]:
+    """An alias's too, since we do not go through the shell."""
+    options = {option: name for option, name in snapshot.launch.models.items() if is_plain_model(name)}
+    if (effort := snapshot.launch.get("--effort")) in LEVELS:
+        options["--effort"] = str(effort)
+    main = main_model(snapshot)
+    # The test does not load the agent that would run a real session, and that chooses its model.
+    if main.comes_from in ("agent", "plugin") and is_plain_model(main.typed):
+        options["--model"] = main.typed
+    return options
 
 
 def run_test(context: Context, work: Work) -> Step | Proposal[Step]:
@@ -110,56 +124,24 @@ def _gateway_fault(cause: Loss | None) -> RouteVerdict | None:
     return _GATEWAY_FAULTS.get(cause) if cause else None
 
 
-def _preview(snapshot: Snapshot, pair: AdvisedPair, prompt: str, max_usd: float) -> Result[RunPreviewData]:
-    main, advisor = pair
-    estimate = _estimate(snapshot, pair)
-    ignored = any(snapshot.distrusts(layer) for layer in snapshot.layers)
-    url = public_url(snapshot.gateway.value) if snapshot.gateway else FIRST_PARTY_URL
-    destination = snapshot.provider.name if snapshot.provider else url
-    if snapshot.launch.doubts:
-        destination = t("verify.run.or-wrapper", url=destination)
-    rows = {
-        "models": t("verify.run.pair", main=main.name, advisor=advisor.name),
-        "to": destination,
-        "access": t("verify.run.read-only"),
-        "estimate": t("verify.run.about", cost=dollars(estimate)) if estimate else t("verify.run.no-price"),
-        "cap": t("verify.run.capped", cost=dollars(max_usd)),
-        "prompt": prompt,
-    }
-    blocks: list[Block] = [
-        Heading(t("verify.run.heading")),
-        Fields([(t(f"verify.run.labels.{name}"), value) for name, value in rows.items()]),
-        Gap(),
-    ]
-    if ignored:
-        blocks += [Line(t("verify.run.untrusted"), "warn"), Gap()]
-    data: RunPreviewData = {
-        "main_model": main.id,
-        "advisor_model": advisor.id,
-        "destination": destination,
-        "tools": list(TOOLS),
-        "estimate_usd": estimate,
-        "max_usd": max_usd,
-        "prompt": prompt,
-        "project_settings_ignored": ignored,
-    }
-    return Result(blocks, data)
+def _outcome(check: Check, run: HeadlessRun) -> Result[VerifyData]:
+    recorded = _recorded(check.context, run)
+    headline = t("verify.run.no-reply") if recorded.verdict == "no-session" else None
+    session = recorded._replace(verdict=_verdict(recorded, run))
+    result = check.result([session], headline=headline, notes=list(_notes(run, letter=None)))
+    result.data["run"] = {"ending": run.ending, "cost_usd": run.usd}
+    return result
 
 
-def _estimate(snapshot: Snapshot, pair: AdvisedPair) -> float | None:
-    """The task is short, so each model reads about as much as in the catalog's worked example."""
-    tokens = example_tokens(snapshot.catalog)
-    prices = PriceList.of(snapshot)
-    main_usd = prices.usd(pair.main.shown_id, tokens)
-    advisor_usd = prices.usd(pair.advisor.shown_id, tokens)
-    return main_usd + advisor_usd if main_usd and advisor_usd else None
+def _recorded(context: Context, run: HeadlessRun) -> SessionResult:
+    path = context.locator.by_id(run.session)
+    return read_session(path) if path else NO_SESSION
 
 
-def _outcome(
+def _advisor_outcome(
     context: Context, snapshot: Snapshot, run: HeadlessRun, *, advice: bool, next_step: bool
 ) -> Result[VerifyData]:
-    path = context.locator.by_id(run.session)
-    recorded = read_session(path) if path else NO_SESSION
+    recorded = _recorded(context, run)
     verdict = _verdict(recorded, run)
     session = recorded._replace(verdict=verdict, ignored=verdict == "not-called" and run.ending == "done")
     cause = run.cause or cause_of(session)

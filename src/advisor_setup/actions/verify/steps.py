@@ -1,22 +1,23 @@
-"""Was the advisor consulted? Answers from the transcripts, as they stand or as they are written."""
+"""What the transcripts show, as they stand or as they are written."""
 
 import time
 from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
-from advisor_setup.actions.verify.view import verdict_result
+from advisor_setup.actions.verify.check import Check
 from advisor_setup.blocks import Gap, Line, Tone
 from advisor_setup.claude.machine import session_id
 from advisor_setup.claude.transcripts.follow import NO_SESSION, Follower, latest, read_session
 from advisor_setup.errors import Error, Exit, Problem
 from advisor_setup.knowledge.text import t
-from advisor_setup.rules.usage.verdict import SessionResult, strongest, was_consulted, was_on
+from advisor_setup.rules.approach import APPROACHES, Checkable, describe
+from advisor_setup.rules.usage.verdict import SessionResult, all_replies, strongest, was_consulted, was_on
 from advisor_setup.workbench.context import Context
+from advisor_setup.workbench.flow.facts import Facts
 from advisor_setup.workbench.flow.work import Step, Work, required
 from advisor_setup.workbench.results import Result
 from advisor_setup.workbench.sessions.data import Claim, VerifyData
-from advisor_setup.workbench.sessions.lookup import named_transcripts
+from advisor_setup.workbench.sessions.lookup import named_sessions
 
 WATCH_SECONDS = 600
 
@@ -42,9 +43,8 @@ def verify_session(
     context: Context, name: str | None, since: float = 0, claim: Claim | None = None, *, advice: bool = False
 ) -> Result[VerifyData]:
     """The session or log named, the session that we are in, or else this project's latest with a reply."""
-    paths = _own_transcripts(context) if name is None else named_transcripts(context, name)
-    if paths:
-        sessions = [read_session(path, since) for path in paths]
+    sessions = _own_session(context, since) if name is None else named_sessions(context, name, since)
+    if sessions:
         if_empty = t("verify.none-since" if since else "verify.no-reply")
     elif name is None:
         sessions = [latest(context.locator.sessions(), since)]
@@ -52,16 +52,21 @@ def verify_session(
     else:
         sessions = [NO_SESSION]
         if_empty = t("verify.no-such-session", name=name)
-    headline = if_empty if strongest(sessions).verdict == "no-session" else None
-    result = verdict_result(context, sessions, headline=headline, advice=advice)
-    return _with_requirement(result, sessions, claim) if claim else result
+    is_empty = strongest(sessions).verdict == "no-session" and not all_replies(sessions)
+    headline = if_empty if is_empty else None
+    check = Check(context, context.approach or "advisor", advice=advice)
+    if claim:
+        return _with_requirement(check.result(sessions, headline=headline), sessions, claim)
+    if context.approach:
+        return check.result(sessions, headline=headline)
+    return check.unasked_result(sessions, headline)
 
 
-def _own_transcripts(context: Context) -> list[Path]:
-    """That of the session that is running us, if there is one."""
+def _own_session(context: Context, since: float) -> list[SessionResult]:
+    """The one that is running us, if there is one."""
     name = session_id(context.machine.env)
     path = context.locator.by_id(name) if name else None
-    return [path] if path else []
+    return [read_session(path, since)] if path else []
 
 
 def follow(context: Context, since: float, name: str | None = None) -> Follower:
@@ -75,42 +80,62 @@ def follow(context: Context, since: float, name: str | None = None) -> Follower:
 
 
 def wait_for(
-    context: Context, follower: Follower, seconds: float, *, advice: bool = False, next_step: bool = True
+    check: Check, follower: Follower, seconds: float, *, next_step: bool = True
 ) -> Result[VerifyData]:
-    with context.waiting(t("verify.waiting")):
-        session = follower.wait(seconds)
-    if session:
-        follower.go_on(session)
-    headline = None if session else t("verify.timed-out")
-    return verdict_result(
-        context, [session or _STOPPED], headline=headline, advice=advice, next_step=next_step
-    )
+    is_advisor = check.approach == "advisor"
+    with check.context.waiting(t("verify.waiting" if is_advisor else "verify.waiting-for-reply")):
+        settled = follower.wait(seconds, check.is_conclusive)
+    if not settled:
+        headline = t("verify.timed-out" if is_advisor else "verify.timed-out-for-reply")
+        return check.result([_STOPPED], headline=headline, next_step=next_step)
+    session = _most_telling(check, settled)
+    follower.go_on(session)
+    return check.result([session], next_step=next_step)
 
 
-def each_result(
-    context: Context, follower: Follower, seconds: float, *, advice: bool
-) -> Iterator[Result[VerifyData]]:
-    """One for each consultation or finished turn, until none has come for that long."""
+def each_result(check: Check, follower: Follower, seconds: float) -> Iterator[Result[VerifyData]]:
+    """One for each result or finished turn, until none has come for that long."""
     while True:
-        result = wait_for(context, follower, seconds, advice=advice, next_step=False)
+        result = wait_for(check, follower, seconds, next_step=False)
         if result.data["verdict"] == "stopped":
             return
         yield result
 
 
+def _most_telling(check: Check, sessions: Sequence[SessionResult]) -> SessionResult:
+    """The user may have other sessions at work in this project."""
+    if check.approach == "advisor":
+        return strongest(sessions)
+    return max(sessions, key=lambda session: (check.is_conclusive(session), session.time))
+
+
+def flow_check(context: Context, work: Work) -> Check:
+    """For the approach that the flow has chosen or is about, or else that of `--for`, or else the advisor."""
+    if "approach" in work.facts:
+        approach = describe(work.choice("approach", APPROACHES)).promise
+    elif "subject" in work.facts:
+        approach = work.choice("subject", get_args(Checkable))
+    else:
+        approach = context.approach or "advisor"
+    return Check(context, approach, work.argv)
+
+
 def watch(context: Context, work: Work) -> Step:
     """Waits for a result or the end of a turn after the prompt. Ctrl-C ends the wait, not the flow."""
+    check = flow_check(context, work)
     try:
         follower = follow(context, work.since or time.time())
-        return _as_step(wait_for(context, follower, WATCH_SECONDS, next_step=False))
+        return _as_step(wait_for(check, follower, WATCH_SECONDS, next_step=False))
     except KeyboardInterrupt:
-        return _as_step(verdict_result(context, [_STOPPED], next_step=False))
+        return _as_step(check.result([_STOPPED], next_step=False))
 
 
 def check_since(context: Context, work: Work) -> Step:
-    session = follow(context, required(work.since, "prompt")).look()
-    headline = None if session.path else t("verify.nothing-new")
-    return _as_step(verdict_result(context, [session], headline=headline, next_step=False))
+    check = flow_check(context, work)
+    sessions = follow(context, required(work.since, "prompt")).look()
+    if not sessions:
+        return _as_step(check.result([NO_SESSION], headline=t("verify.nothing-new"), next_step=False))
+    return _as_step(check.result([_most_telling(check, sessions)], next_step=False))
 
 
 def _with_requirement(
@@ -127,4 +152,5 @@ def _as_step(result: Result[VerifyData]) -> Step:
     verdict = result.data["verdict"]
     codes = [call["error_code"] for call in result.data["consultations"] if call["error_code"]]
     code = codes[-1] if codes and verdict == "unavailable" else ""
-    return Step(result.blocks, {"verification": result.data}, {"verdict": verdict, "error-code": code})
+    facts: Facts = {"verdict": verdict, "error-code": code}
+    return Step([Gap(), *result.blocks], {"verification": result.data}, facts)

@@ -1,4 +1,4 @@
-"""A verdict as people, scripts and flows get it."""
+"""The verdict on the advisor, as people, scripts and flows get it."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -7,13 +7,21 @@ from typing import NamedTuple
 from advisor_setup.actions.verify.consultations import advice_blocks, consultation_blocks
 from advisor_setup.blocks import Block, Fields, Gap, Line, Tone
 from advisor_setup.errors import Exit
-from advisor_setup.knowledge.text import dollars, moment, number, t
+from advisor_setup.knowledge.text import dollars, number, t
 from advisor_setup.rules.usage.outcomes import Loss
 from advisor_setup.rules.usage.prices import PriceList
-from advisor_setup.rules.usage.verdict import SessionResult, Verdict, all_consultations, strongest
+from advisor_setup.rules.usage.verdict import (
+    SessionResult,
+    Verdict,
+    all_consultations,
+    all_replies,
+    all_skipped,
+    strongest,
+)
 from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.monitor.notes import stopping_budget
 from advisor_setup.workbench.results import Result
+from advisor_setup.workbench.sessions.answers import answered_blocks, answered_data, fallback_data
 from advisor_setup.workbench.sessions.data import Caution, VerifyData
 from advisor_setup.workbench.sessions.lookup import priced_together
 from advisor_setup.workbench.sessions.wording import (
@@ -21,6 +29,7 @@ from advisor_setup.workbench.sessions.wording import (
     call_data,
     failure_topic,
     outcome_words,
+    session_line,
     skipped_blocks,
     topic_advice,
 )
@@ -104,13 +113,6 @@ class _Report(NamedTuple):
             return "status-line-and-alerts"
         return _PAGES.get(self.setback or self.session.verdict, "verify-consultation")
 
-    @property
-    def skipped(self) -> Counter[str]:
-        counts: Counter[str] = Counter()
-        for session in self.sessions:
-            counts.update(session.skipped)
-        return counts
-
 
 def verdict_result(
     context: Context,
@@ -140,10 +142,12 @@ def verdict_result(
     blocks = [
         *_opening(report, headline),
         Gap(),
+        *answered_blocks(all_replies(sessions), prices.catalog),
+        Gap(),
         *consultation_blocks(calls, session.verdict, prices),
         *_remarks(report, hint_at_advice=not advice),
         *notes,
-        *skipped_blocks(report.skipped),
+        *skipped_blocks(all_skipped(report.sessions)),
     ]
     if advice:
         blocks += advice_blocks(calls, prices)
@@ -182,22 +186,24 @@ def _cautions(session: SessionResult) -> Iterator[Caution]:
 def _opening(report: _Report, headline: str | None) -> Iterator[Block]:
     session = report.session
     if report.setback:
-        yield Line(headline or t(f"verify.latest.{report.setback}"), "warn")
+        yield Line(headline or t(f"verify.latest.{report.setback}"), "warn", is_verdict=True)
     else:
         words = t(f"verify.verdicts.{report.situation}", advisor=report.prices.name(session.advisor))
-        yield Line(headline or words, _TONES[session.verdict])
+        yield Line(headline or words, _TONES[session.verdict], is_verdict=True)
     if len(report.sessions) > 1:
         outcomes = Counter(outcome_words(session) for session in report.sessions)
         yield Line(t("verify.sessions", n=number(len(report.sessions))), "quiet", 2)
         yield Fields([(number(count), words) for words, count in outcomes.items()], indent=4)
-    elif session.path and session.time:
-        yield Line(t("verify.session", id=session.id[:ID_LENGTH], when=moment(session.time)), "quiet", 2)
+    else:
+        yield from session_line(session)
 
 
 def _remarks(report: _Report, *, hint_at_advice: bool) -> Iterator[Block]:
     session = report.session
     if session.failure and session.failure.status:
         yield Line(t("verify.remarks.status", status=session.failure.status), "note")
+    if session.failure and session.failure.model:
+        yield Line(t("verify.remarks.no-such-model", model=session.failure.model), "note")
     readable = session.path and not session.blind and any(call.advice for call in session.consultations)
     if readable and hint_at_advice:
         yield Line(t("verify.remarks.readable", id=session.id[:ID_LENGTH]), "note")
@@ -232,14 +238,18 @@ def _data(report: _Report, *, advice: bool) -> VerifyData:
             row["advice"] = call.advice or None
         calls.append(row)
     data: VerifyData = {
+        "approach": "advisor",
         "verdict": session.verdict,
+        "reason": None,
         "session": {"id": session.id, "path": str(session.path)} if session.path else None,
+        "answered": answered_data(all_replies(report.sessions)),
+        "fallbacks": fallback_data(all_replies(report.sessions)),
         "advisor_model": session.advisor,
         "cause": report.cause,
         "budget_usd": report.budget,
         "warnings": list(_cautions(session)),
         "consultations": calls,
-        "skipped": report.skipped,
+        "skipped": all_skipped(report.sessions),
         "page": report.page,
     }
     if len(report.sessions) > 1:

@@ -11,18 +11,36 @@ from typing import NamedTuple
 from advisor_setup.claude.client.program import NO_DISCOVERY, guarded
 from advisor_setup.claude.machine import child_env
 from advisor_setup.claude.process import Child
+from advisor_setup.rules.approach import Checkable
 from advisor_setup.rules.config.briefing import Briefing
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.usage.outcomes import Loss, refusal_in
 from advisor_setup.rules.usage.verdict import Ending
 
-TOOLS = ("Read", "Grep", "Glob")
 MAX_TURNS = 20
 MAX_SECONDS = 600
 
+_READING_TOOLS = ("Read", "Grep", "Glob")
 _EXIT_SECONDS = 2
+# In plan mode, auto mode would pay a model to approve what our permissions leave out.
+_SETTINGS = {"disableAllHooks": True, "disableAutoMode": "disable", **NO_DISCOVERY}
 _LIMITS: dict[str, Ending] = {"error_max_budget_usd": "cap", "error_max_turns": "turns"}
 _DROPPED = "[advisor] the server refused the advisor entry"
+
+
+class Task(NamedTuple):
+    """What to have Claude Code do."""
+
+    approach: Checkable
+    prompt: str
+    models: Mapping[str, str]
+    """Options such as `--model` and `--advisor`, with plain values."""
+    max_usd: float
+
+    @property
+    def tools(self) -> tuple[str, ...]:
+        """A subagent gets no others, whatever its definition says."""
+        return (*_READING_TOOLS, "Agent") if self.approach == "subagent" else _READING_TOOLS
 
 
 class HeadlessRun(NamedTuple):
@@ -37,28 +55,27 @@ class HeadlessRun(NamedTuple):
     """The client's own total."""
 
 
-def run_headless(
-    snapshot: Snapshot, briefing: Briefing, prompt: str, pair: Mapping[str, str], max_usd: float
-) -> HeadlessRun:
-    """`pair` holds `--model` and `--advisor` with plain values, or nothing."""
+def run_headless(snapshot: Snapshot, briefing: Briefing, task: Task) -> HeadlessRun:
     session = str(uuid.uuid4())
     options = {
-        **pair,
-        "--tools": ",".join(TOOLS),
-        "--permission-mode": "dontAsk",
-        "--max-budget-usd": str(max_usd),
+        **task.models,
+        "--tools": ",".join(task.tools),
+        "--permission-mode": "plan" if task.approach == "opusplan" else "dontAsk",
+        "--max-budget-usd": str(task.max_usd),
         "--max-turns": str(MAX_TURNS),
         "--session-id": session,
         "--output-format": "json",
     }
     # The user's own key helper stays on: this start needs a credential.
-    with guarded(snapshot.programs[0], briefing, {"disableAllHooks": True, **NO_DISCOVERY}) as command:
+    with guarded(
+        snapshot.programs[0], briefing, _SETTINGS, with_agents=task.approach == "subagent"
+    ) as command:
         argv = [*command, *chain(*options.items()), "--debug-to-stderr"]
         child = Child(
             argv, child_env(snapshot.env), snapshot.cwd, lambda line: _DROPPED in line or refusal_in(line)
         )
         try:
-            child.send(prompt.encode(errors="replace"), last=True)
+            child.send(task.prompt.encode(errors="replace"), last=True)
             run = _read_to_end(child, session)
         except TimeoutError:
             run = HeadlessRun(session, "timeout")

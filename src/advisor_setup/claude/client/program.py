@@ -41,15 +41,22 @@ def read_version(snapshot: Snapshot) -> Version | Silence:
 
 
 @contextmanager
-def guarded(program: Path, briefing: Briefing, ours: Mapping[str, Any]) -> Iterator[list[str]]:
-    """The start of every command in print mode, where the client shows no trust prompt."""
+def guarded(
+    program: Path, briefing: Briefing, ours: Mapping[str, Any], *, with_agents: bool = False
+) -> Iterator[list[str]]:
+    """The start of every command in print mode, where the client shows no trust prompt.
+
+    `with_agents` leaves out safe mode, which hides custom agents. `ours` must then turn the hooks off.
+    """
     from tempfile import TemporaryDirectory
 
     # In a private file: a wrapper's settings may hold a key, and cmd.exe would mangle JSON.
     with TemporaryDirectory(prefix="advisor-setup-", ignore_cleanup_errors=True) as scratch:
         settings = Path(scratch, "settings.json")
         settings.write_text(json.dumps(laid_over(json.loads(briefing.settings), dict(ours))), "utf-8")
-        argv = [str(program), "-p", "--safe-mode", "--strict-mcp-config"]
+        argv = [str(program), "-p", "--strict-mcp-config"]
+        if not with_agents:
+            argv.append("--safe-mode")
         if not briefing.trusted:
             argv += ["--setting-sources", "user"]
         yield [*argv, "--settings", str(settings)]

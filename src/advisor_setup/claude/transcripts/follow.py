@@ -6,7 +6,7 @@ from pathlib import Path
 
 from advisor_setup.claude.transcripts.files import File, files_under, sessions_in, subagent_folder
 from advisor_setup.claude.transcripts.session import Session
-from advisor_setup.rules.usage.verdict import SessionResult, strongest
+from advisor_setup.rules.usage.verdict import SessionResult
 
 POLL_SECONDS = 0.2
 
@@ -55,30 +55,28 @@ class Follower:
     def go_on(self, reported: SessionResult) -> None:
         """From here on, only what follows this result is new."""
         ends = [call.time + (call.wait or 0) for call in reported.consultations]
+        ends += [reply.time for reply in reported.replies]
         self._since = max([reported.time, *ends]) + _MILLISECOND
         self._results = {path: session.judge(self._since) for path, session in self._sessions.items()}
 
-    def look(self) -> SessionResult:
-        """The strongest verdict so far among the sessions."""
+    def look(self) -> list[SessionResult]:
+        """The sessions that have had a reply so far."""
         self._read()
-        return _strongest(self._results.values())
+        return _active(self._results.values())
 
-    def wait(self, seconds: float) -> SessionResult | None:
-        """Until a result is written or a turn ends; None when the time is up."""
+    def wait(self, seconds: float, is_conclusive: Callable[[SessionResult], bool]) -> list[SessionResult]:
+        """Until some sessions are conclusive, or have ended a turn. There are none when the time is up."""
         deadline = time.monotonic() + seconds
         while True:
             growing = self._read()
-            # A reply is written as several lines, and the first already says that the turn ends.
             settled = [
                 result
-                for path, result in self._results.items()
-                if any(call.outcome != "no-result" for call in result.consultations)
-                or (result.turn_ended and path not in growing)
+                for result in _active(self._results.values())
+                # A reply is written as several lines, and the first already says that the turn ends.
+                if is_conclusive(result) or (_is_at_rest(result) and result.path not in growing)
             ]
-            if (best := _strongest(settled)).path:
-                return best
-            if time.monotonic() >= deadline:
-                return None
+            if settled or time.monotonic() >= deadline:
+                return settled
             time.sleep(POLL_SECONDS)
 
     def _read(self) -> set[Path]:
@@ -92,6 +90,10 @@ class Follower:
         return growing
 
 
-def _strongest(results: Iterable[SessionResult]) -> SessionResult:
-    active = [result for result in results if result.verdict != "no-session"]
-    return strongest(active) if active else NO_SESSION
+def _active(results: Iterable[SessionResult]) -> list[SessionResult]:
+    return [result for result in results if result.verdict != "no-session" or result.replies]
+
+
+def _is_at_rest(result: SessionResult) -> bool:
+    """A subagent in the background answers after the turn that called it has ended."""
+    return result.turn_ended and not (result.delegated and result.awaits_subagent)

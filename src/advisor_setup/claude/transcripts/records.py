@@ -16,6 +16,10 @@ Count = Annotated[int, Meta(ge=0, le=10**15)] | None
 
 # The model on replies that the client makes up itself, such as errors.
 LOCAL_MODEL = "<synthetic>"
+# The tool that calls a subagent, and its earlier name.
+AGENT_TOOLS = ("Agent", "Task")
+# The subtype of the `cost-state` line that we write for a job's log.
+LOG_TOTALS = "from-a-log"
 READ_TYPES = frozenset({"assistant", "attachment", "api-request", "api-request-shape", "cost-state"})
 # Outside these years, some platforms cannot turn a date into a time, or back.
 _FIRST_YEAR = 1971
@@ -246,7 +250,7 @@ class Record(Struct, rename="camel", gc=False):
         if self.has_unknown_model_cost or not self.model_usage:
             return {}
         return {
-            name: ModelTotal(sum(usage.tokens()), usage.cost_usd)
+            name: ModelTotal(sum(usage.tokens()), usage.cost_usd, exact=self.subtype == LOG_TOTALS)
             for name, usage in self.model_usage.items()
             if usage.cost_usd
         }

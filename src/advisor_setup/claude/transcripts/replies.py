@@ -10,6 +10,8 @@ class Replies:
     def __init__(self, *, subagent: bool = False) -> None:
         self.by_id: dict[str, Reply] = {}
         """A reply that takes several lines is there once."""
+        self.is_awaited = subagent
+        """It is a subagent's conversation, and has had neither a reply nor an error."""
         self._subagent = subagent
         self._mode = Mode()
         self._fallback: Fallback | None = None
@@ -18,6 +20,7 @@ class Replies:
         was_planning = self._mode.planning
         self._mode.take(record)
         if record.type == "assistant":
+            self.is_awaited = False
             self._take_reply(record)
         elif record.subtype == "model_fallback":
             self._take_fallback(record)

@@ -1,77 +1,23 @@
 """One run of `claude -p` as its log shows it, and the transcript lines that stand for it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 from advisor_setup.claude.transcripts.calls import ADVISOR
-from advisor_setup.claude.transcripts.records import LOCAL_MODEL
+from advisor_setup.claude.transcripts.events import Counts, Event, ModelUsage, Pass, seconds
+from advisor_setup.claude.transcripts.records import LOCAL_MODEL, LOG_TOTALS
 from advisor_setup.rules.catalog import bare
 from advisor_setup.rules.usage.outcomes import ADVISOR_PASS, RESULT_BLOCK
 
 # The version on the lines that we write. Like an old Claude Code, a log never says whether the advisor is on.
 _LOG_VERSION = "0.0.0"
 
-Counts = Counter[str]
-"""Numbers of tokens, under the names that a transcript gives them."""
 Totals = dict[str, Counts]
 """The counts of each model."""
 Line = dict[str, Any]
-
-
-class _Tokens(Struct):
-    input_tokens: int | None = 0
-    output_tokens: int | None = 0
-    cache_read_input_tokens: int | None = 0
-    cache_creation_input_tokens: int | None = 0
-
-    def counts(self) -> Counts:
-        return +Counter({name: getattr(self, name) or 0 for name in _Tokens.__struct_fields__})
-
-
-class _ModelUsage(_Tokens, rename="camel"):
-    input_tokens: int | None = 0
-    output_tokens: int | None = 0
-    cache_read_input_tokens: int | None = 0
-    cache_creation_input_tokens: int | None = 0
-
-
-class _Pass(_Tokens):
-    type: str = ""
-    model: str | None = None
-    cache_creation: Any = None
-
-
-class _Usage(_Tokens):
-    iterations: list[_Pass] | None = None
-    """Those of the run's last request."""
-
-
-class _Reply(Struct):
-    model: str
-    content: list[dict[str, Any]]
-
-
-class Event(Struct):
-    """The fields that we read of a `system`, `assistant` or `result` event."""
-
-    type: str
-    session_id: str
-    subtype: str | None = None
-    uuid: str | None = None
-    timestamp: str | None = None
-    written_at: str | None = None
-    # assistant
-    message: _Reply | None = None
-    # result
-    usage: _Usage | None = None
-    model_usage: dict[str, _ModelUsage] = field(default_factory=dict, name="modelUsage")
-    model_usage_since_last_result: dict[str, _ModelUsage] | None = None
-    is_error: bool = False
-    api_error_status: int | None = None
-    result: Any = None
 
 
 class _AdvisorBlock(Struct):
@@ -88,17 +34,19 @@ class Run:
         self.time: str | None = None
         """Of its last event."""
         self.last_model: str | None = None
+        """Of the main conversation."""
         self.models: set[str] = set()
         """Every model that replied."""
         self.blocks: list[_AdvisorBlock] = []
 
     def take(self, event: Event) -> None:
-        self.time = event.timestamp or event.written_at or self.time
+        self.time = event.time or self.time
         if event.type == "result":
             self.result = event
-        elif event.message and event.message.model != LOCAL_MODEL:
-            self.last_model = bare(event.message.model)
-            self.models.add(self.last_model)
+        elif event.message and event.message.model not in ("", LOCAL_MODEL):
+            self.models.add(bare(event.message.model))
+            if event.parent_tool_use_id is None:
+                self.last_model = bare(event.message.model)
             for block in event.message.content:
                 if ADVISOR in str(block.get("type")) or block.get("name") == ADVISOR:
                     self.blocks.append(_AdvisorBlock(self.time, block))
@@ -110,14 +58,47 @@ class Run:
         return self.last_model or bare(next(iter(listed), ""))
 
 
+class _Spent(NamedTuple):
+    """By model."""
+
+    tokens: Totals
+    usd: dict[str, float]
+    """Claude Code's own figure, for each model whose price it knew."""
+
+    @classmethod
+    def of(cls, usage: Mapping[str, ModelUsage]) -> "_Spent":
+        tokens: defaultdict[str, Counts] = defaultdict(Counter)
+        usd: defaultdict[str, float] = defaultdict(float)
+        for name, counted in usage.items():
+            tokens[bare(name)].update(counted.counts())
+            if counted.cost_usd and counted.cost_basis != "unknown":
+                usd[bare(name)] += counted.cost_usd
+        return cls(dict(tokens), dict(usd))
+
+    def minus(self, earlier: "_Spent") -> "_Spent":
+        return _Spent(
+            {model: counts - earlier.tokens.get(model, Counter()) for model, counts in self.tokens.items()},
+            {model: max(0, usd - earlier.usd.get(model, 0)) for model, usd in self.usd.items()},
+        )
+
+
+_NOTHING = _Spent({}, {})
+
+
 def transcripts(runs: Iterable[Run]) -> dict[str, list[Line]]:
     """The lines of each session, in the form that `verify` and `cost` read."""
     sessions: defaultdict[str, list[Line]] = defaultdict(list)
+    spent: defaultdict[str, list[_Spent]] = defaultdict(list)
     earlier = _EarlierTotals()
     for index, run in enumerate(runs):
         stamp = {"type": "assistant", "version": _LOG_VERSION, "timestamp": run.time}
         name = (run.result and run.result.uuid) or f"{run.session}-{index}"
-        sessions[run.session] += [{**stamp, **line} for line in _lines(run, name, earlier.own_part(run))]
+        own = earlier.own_part(run)
+        spent[run.session].append(own)
+        sessions[run.session] += [{**stamp, **line} for line in _lines(run, name, dict(own.tokens))]
+    for session, lines in sessions.items():
+        if lines:
+            lines.append(_cost_line(spent[session], lines[0]["timestamp"]))
     return sessions
 
 
@@ -125,37 +106,47 @@ class _EarlierTotals:
     """A result's totals include those of the run that it resumed or forked, which must not count twice."""
 
     def __init__(self) -> None:
-        self._by_session: dict[str, Totals] = {}
-        self._by_main_counts: dict[frozenset[tuple[str, int]], Totals] = {}
+        self._by_session: dict[str, _Spent] = {}
+        self._by_main_counts: dict[frozenset[tuple[str, int]], _Spent] = {}
 
-    def own_part(self, run: Run) -> Totals:
+    def own_part(self, run: Run) -> _Spent:
         if run.result is None:
-            return {}
-        totals = _totals(run.result.model_usage)
-        inherited = self._inherited(run, run.result, totals)
-        self._by_session[run.session] = totals
-        if main_counts := totals.get(run.main):
-            self._by_main_counts[frozenset(main_counts.items())] = totals
+            return _NOTHING
+        spent = _Spent.of(run.result.model_usage)
+        inherited = self._inherited(run, run.result, spent.tokens)
+        self._by_session[run.session] = spent
+        if main_counts := spent.tokens.get(run.main):
+            self._by_main_counts[frozenset(main_counts.items())] = spent
         if run.result.model_usage_since_last_result is not None:
-            return _totals(run.result.model_usage_since_last_result)
-        return {model: counts - inherited.get(model, Counter()) for model, counts in totals.items()}
+            return _Spent.of(run.result.model_usage_since_last_result)
+        return spent.minus(inherited)
 
-    def _inherited(self, run: Run, result: Event, totals: Totals) -> Totals:
+    def _inherited(self, run: Run, result: Event, totals: Totals) -> _Spent:
         """For versions that do not state a run's own part. `usage` has only this run's main conversation."""
         own = result.usage.counts() if result.usage else Counter()
         before = {**totals, run.main: totals.get(run.main, Counter()) - own}
         parent = self._by_session.get(run.session)
         if parent is None:
-            parent = self._by_main_counts.get(frozenset(before[run.main].items()), {})
-        fits = all(counts <= before.get(model, Counter()) for model, counts in parent.items())
-        return parent if fits else {}
+            parent = self._by_main_counts.get(frozenset(before[run.main].items()), _NOTHING)
+        fits = all(counts <= before.get(model, Counter()) for model, counts in parent.tokens.items())
+        return parent if fits else _NOTHING
 
 
-def _totals(usage: Mapping[str, _ModelUsage]) -> Totals:
-    totals: Totals = {}
-    for name, tokens in usage.items():
-        totals.setdefault(bare(name), Counter()).update(tokens.counts())
-    return totals
+def _cost_line(runs: Sequence[_Spent], started: str | None) -> Line:
+    """What each model cost in one session. Sums of tokens cannot say, since each request has its price."""
+    usage = {}
+    for model in dict.fromkeys(model for run in runs for model in run.usd):
+        its_runs = [run for run in runs if run.tokens.get(model)]
+        if all(model in run.usd for run in its_runs):
+            tokens = sum(run.tokens[model].total() for run in its_runs)
+            usage[model] = {"inputTokens": tokens, "costUSD": sum(run.usd[model] for run in its_runs)}
+    return {
+        "type": "cost-state",
+        "subtype": LOG_TOTALS,
+        "startTime": 1000 * seconds(started),
+        "totalCostUSD": sum(counted["costUSD"] for counted in usage.values()),
+        "modelUsage": usage,
+    }
 
 
 def _lines(run: Run, name: str, totals: Totals) -> Iterator[Line]:
@@ -203,7 +194,7 @@ def _reply(
     }
 
 
-def _iteration(advisor_pass: _Pass) -> dict[str, Any]:
+def _iteration(advisor_pass: Pass) -> dict[str, Any]:
     return {
         "type": ADVISOR_PASS,
         "model": advisor_pass.model,
@@ -212,7 +203,7 @@ def _iteration(advisor_pass: _Pass) -> dict[str, Any]:
     }
 
 
-def _advisor_passes(run: Run, totals: Totals) -> list[_Pass]:
+def _advisor_passes(run: Run, totals: Totals) -> list[Pass]:
     """The last request's are exact. Earlier consultations share what is left of the advisor's total."""
     usage = run.result and run.result.usage
     exact = [known for known in (usage and usage.iterations) or () if known.type == ADVISOR_PASS]
@@ -231,7 +222,7 @@ def _advisor_passes(run: Run, totals: Totals) -> list[_Pass]:
     for index in range(earlier):
         # Adding the index spreads the remainder, so that the shares add up exactly.
         share = {name: (count + index) // earlier for name, count in left.items()}
-        shares.append(_Pass(type=ADVISOR_PASS, model=advisor, cache_creation=None, **share))
+        shares.append(Pass(type=ADVISOR_PASS, model=advisor, cache_creation=None, **share))
     return [*shares, *exact]
 
 

@@ -9,7 +9,7 @@ from msgspec import Struct, field
 from advisor_setup.claude.transcripts.calls import ADVISOR, Calls
 from advisor_setup.claude.transcripts.files import files_under, subagent_folder
 from advisor_setup.claude.transcripts.reader import Cursor, Reader, Replaced
-from advisor_setup.claude.transcripts.records import LOCAL_MODEL, Record
+from advisor_setup.claude.transcripts.records import AGENT_TOOLS, LOCAL_MODEL, Record
 from advisor_setup.claude.transcripts.replies import Replies
 from advisor_setup.claude.transcripts.subagents import model_in_call
 from advisor_setup.rules.usage.answers import Reply
@@ -22,7 +22,6 @@ from advisor_setup.rules.usage.verdict import Consultation, SessionResult, judge
 _RECORDS_OFFERS = (2, 1, 278)
 _ASKS = r"(?i)(?<!not )(?<!n't )(?<!never )\b(consult\w*|ask|call|use) (the|your|le) (advisor|conseiller)\b"
 _SELECTED_MODEL = r"issue with the selected model \(([^\s()]{1,200})\)"
-_AGENT_TOOLS = ("Agent", "Task")
 _TURN_GOES_ON = (None, "tool_use")
 _LATEST_SUBAGENTS = 3
 _MAX_ERROR_LENGTH = 2000
@@ -127,6 +126,7 @@ class Session:
         return result._replace(
             path=self.path,
             replies=self.replies(since),
+            awaits_subagent=any(replies.is_awaited for replies in self._replies.values()),
             skipped=skipped,
             totals=progress.totals,
             version=progress.version,
@@ -148,12 +148,12 @@ class Session:
 
     def _read_part(self, path: str, *, subagent: bool) -> bool:
         part = self.progress.parts.setdefault(path, _Part(Calls(subagent, self._keeps_text)))
-        replies = self._replies.setdefault(path, Replies(subagent=subagent))
+        replies = self._replies.setdefault(path, Replies(subagent=subagent)) if self._lists_replies else None
         before = part.cursor.offset
         for record in Reader(Path(path), part.cursor, requests=not subagent, tail_bytes=self._tail_bytes):
             if record.type == "assistant":
                 part.calls.take(record)
-            if self._lists_replies:
+            if replies:
                 replies.take(record)
             if not subagent:
                 self._take(record)
@@ -238,7 +238,7 @@ class Session:
             for block in message.blocks:
                 if block.type == "tool_use" and block.name == ADVISOR:
                     progress.timeline.client_tool = record.time
-                elif block.type == "tool_use" and block.name in _AGENT_TOOLS:
+                elif block.type == "tool_use" and block.name in AGENT_TOOLS:
                     progress.timeline.delegated = record.time
         if record.version:
             progress.version = str(record.version)

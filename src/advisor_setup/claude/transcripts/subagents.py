@@ -1,6 +1,5 @@
 """What is recorded about the choice of a subagent's model. The `model` of its definition is not."""
 
-from collections.abc import Collection
 from pathlib import Path
 
 from msgspec import Struct
@@ -24,11 +23,3 @@ def model_in_call(transcript: Path) -> str | None:
     except (OSError, ValueError, RecursionError):
         return None
     return None if meta.model_not_named else meta.model
-
-
-def has_own_model(transcript: Path, model: str, main_models: Collection[str]) -> bool:
-    """Whether the subagent would keep `model` under another main model than its session's `main_models`.
-
-    One whose definition names the very model that the session ran on looks like one that inherits it.
-    """
-    return model not in main_models or model_in_call(transcript) is not None

@@ -92,6 +92,10 @@ class SessionResult(NamedTuple):
     """Of the transcript, if there is one."""
     replies: Sequence[Reply] = ()
     """Who gave each one, oldest first. Subagents are included."""
+    awaits_subagent: bool = False
+    """A subagent has started, and has had neither a reply nor an error yet."""
+    from_log: bool = False
+    """Only a job's log is left of it, and a log does not record the effort."""
     skipped: Mapping[str, int] = {}
     """How many lines or files could not be read, by reason."""
     totals: Mapping[str, ModelTotal] = {}
@@ -199,6 +203,21 @@ def all_consultations(sessions: Sequence[SessionResult]) -> list[Consultation]:
     """Oldest first, and each once, although a fork repeats those of its parent."""
     by_id = {call.id: call for session in sessions for call in session.consultations}
     return sorted(by_id.values(), key=lambda call: call.time)
+
+
+def all_replies(sessions: Sequence[SessionResult]) -> list[Reply]:
+    """Each once, although a fork repeats those of its parent."""
+    replies: Counter[Reply] = Counter()
+    for session in sessions:
+        replies |= Counter(session.replies)
+    return list(replies.elements())
+
+
+def all_skipped(sessions: Sequence[SessionResult]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for session in sessions:
+        counts.update(session.skipped)
+    return counts
 
 
 def was_consulted(sessions: Sequence[SessionResult]) -> bool | None:

@@ -2,8 +2,11 @@
 
 from typing import Literal, NotRequired, TypedDict
 
+from advisor_setup.rules.approach import Checkable
+from advisor_setup.rules.usage.answers import Role
 from advisor_setup.rules.usage.outcomes import Loss, Outcome
 from advisor_setup.rules.usage.verdict import Ending, Remark, Verdict
+from advisor_setup.rules.verify.verdicts import ModelVerdict, Reason
 from advisor_setup.workbench.results import Consent
 
 MAX_USD = 2
@@ -31,6 +34,20 @@ class CallData(TypedDict):
     session: NotRequired[str]
 
 
+class AnsweredData(TypedDict):
+    role: Role
+    agent: str | None
+    model: str
+    effort: str | None
+    replies: int
+
+
+class FallbackData(TypedDict):
+    original_model: str
+    model: str
+    trigger: str | None
+
+
 class SessionData(TypedDict):
     id: str
     path: str
@@ -38,7 +55,7 @@ class SessionData(TypedDict):
 
 class LoggedSessionData(TypedDict):
     id: str
-    verdict: Verdict
+    verdict: Verdict | ModelVerdict
     warnings: list[Caution]
 
 
@@ -53,8 +70,12 @@ class RequiredData(TypedDict):
 
 
 class VerifyData(TypedDict):
-    verdict: Verdict
+    approach: Checkable
+    verdict: Verdict | ModelVerdict
+    reason: Reason | None
     session: SessionData | None
+    answered: list[AnsweredData]
+    fallbacks: list[FallbackData]
     advisor_model: str | None
     cause: Loss | None
     budget_usd: float | None
@@ -70,7 +91,7 @@ class VerifyData(TypedDict):
 
 class RunPreviewData(TypedDict):
     main_model: str
-    advisor_model: str
+    advisor_model: str | None
     destination: str
     tools: list[str]
     estimate_usd: float | None

@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from advisor_setup.errors import Error, Problem
 from advisor_setup.rules.usage.prices import PriceList
@@ -14,6 +14,7 @@ from advisor_setup.rules.usage.verdict import SessionResult
 from advisor_setup.workbench.context import Context
 
 if TYPE_CHECKING:
+    from advisor_setup.claude.transcripts.logged_replies import LoggedReplies
     from advisor_setup.claude.transcripts.logs import Log
 
 _CHUNK_BYTES = 1 << 20
@@ -47,27 +48,51 @@ def priced_together(
     return with_costs, prices
 
 
+class _Transcript(NamedTuple):
+    path: Path
+    logged: "LoggedReplies | None" = None
+    """For one that was written from a log. Its lines are sums, so they do not say who gave each reply."""
+
+
 def named_transcripts(context: Context, name: str) -> list[Path]:
     """The transcripts that an id, a path or `-` for standard input stands for; none if it is unknown.
 
     A log of `claude -p` stands for one transcript for each session in it. Raises Problem for empty input.
     """
+    return [transcript.path for transcript in _named(context, name)]
+
+
+def named_sessions(context: Context, name: str, since: float = 0) -> list[SessionResult]:
+    """What those transcripts show."""
+    from advisor_setup.claude.transcripts.follow import read_session
+
+    sessions = []
+    for path, logged in _named(context, name):
+        session = read_session(path, since)
+        if logged:
+            replies = [reply for reply in logged.replies() if reply.time >= since]
+            session = session._replace(replies=replies, delegated=logged.delegated, from_log=True)
+        sessions.append(session)
+    return sessions
+
+
+def _named(context: Context, name: str) -> list[_Transcript]:
     from advisor_setup.claude.transcripts.logs import read_log
 
     path = None if name == "-" else context.locator.by_path(name)
     if name != "-" and path is None:
         transcript = context.locator.by_id(name)
-        return [transcript] if transcript else []
+        return [_Transcript(transcript)] if transcript else []
     try:
         file = _as_file(context, path)
         if _is_blank(file):
             raise Problem(Error.EMPTY_LOG, name=name)
-        log = read_log(file)
+        log = read_log(file, name)
     except OSError as error:
         if path and os.path.isfile(path):
-            return [path]  # Its reader counts it as unreadable.
+            return [_Transcript(path)]  # Its reader counts it as unreadable.
         raise Problem(Error.UNREADABLE, path=name, reason=error.strerror) from None
-    return _transcripts_of(context, log) if log.runs else [file]
+    return _transcripts_of(context, log) if log else [_Transcript(file)]
 
 
 def _as_file(context: Context, path: Path | None) -> Path:
@@ -98,28 +123,30 @@ def _is_blank(path: Path) -> bool:
     return len(head) < _CHUNK_BYTES and not head.decode(json.detect_encoding(head), "replace").strip()
 
 
-def _transcripts_of(context: Context, log: "Log") -> list[Path]:
+def _transcripts_of(context: Context, log: "Log") -> list[_Transcript]:
     """Each session's own transcript where it still exists, and else one that is written from the log."""
     from advisor_setup.claude.transcripts.runs import transcripts
 
     sessions = transcripts(log.runs)
     real = context.locator.by_ids(sessions)
     folder = _scratch_folder(context)
-    paths = []
+    found = []
     for index, (session, lines) in enumerate(sessions.items()):
         if session in real:
-            paths.append(real[session])
+            found.append(_Transcript(real[session]))
             continue
         name = session if re.fullmatch(r"[A-Za-z0-9-]{1,98}", session) else f"log-{index}"
         path = folder / f"{name}.jsonl"
         path.write_text("".join(f"{json.dumps(line)}\n" for line in lines), "utf-8")
-        paths.append(path)
-    if log.damaged:
+        found.append(_Transcript(path, log.replies[session]))
+    # With no run, the lines that it quotes are all that it has, and we could use none of them.
+    lost = log.damaged if log.runs else log.damaged + log.quoted
+    if lost:
         # The reader counts these lines as it counts those of a damaged transcript.
         path = folder / "damaged.jsonl"
-        path.write_text("damaged\n" * log.damaged, "utf-8")
-        paths.append(path)
-    return paths
+        path.write_text("damaged\n" * lost, "utf-8")
+        found.append(_Transcript(path))
+    return found
 
 
 def _scratch_folder(context: Context) -> Path:

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from advisor_setup.blocks import Block, Line
-from advisor_setup.knowledge.text import dollars, find, number, t, timestamp
+from advisor_setup.knowledge.text import dollars, find, moment, number, t, timestamp
 from advisor_setup.rules.usage.verdict import Consultation, SessionResult
 from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.sessions.data import CallData
@@ -47,6 +47,13 @@ def call_data(call: Consultation) -> CallData:
 def usd(amount: float) -> float:
     """For JSON, without the noise of adding floats."""
     return round(float(amount), 8)
+
+
+def session_line(session: SessionResult) -> list[Block]:
+    """Which session this is, if there is one."""
+    if not session.path or not session.time:
+        return []
+    return [Line(t("verify.session", id=session.id[:ID_LENGTH], when=moment(session.time)), "quiet", 2)]
 
 
 def skipped_blocks(skipped: Counter[str]) -> list[Block]:
