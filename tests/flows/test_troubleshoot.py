@@ -48,7 +48,7 @@ def test_yes_leaves_choices_to_the_user(world, name, values):
 
 def test_a_privacy_variable_is_removed_only_in_person_even_with_yes(world):
     world.write(USER, {**PAIR, "env": {"DO_NOT_TRACK": "1"}})
-    run = converse(world, Script("telemetry", "yes", "", "later"), "troubleshoot", "--yes")
+    run = converse(world, Script("telemetry", "yes", "later"), "troubleshoot", "--yes")
     assert "usage data" in run.text
     assert "`/clear` is not enough" in run.text
     assert world.read(USER) == {**PAIR, "env": {}}
@@ -72,7 +72,7 @@ def test_a_read_only_file_is_named_and_the_run_goes_on(world):
 def test_a_pasted_launch_line_is_checked_and_only_its_models_are_ever_run(world):
     world.fake_client(script=f'[ "$1" = -p ] || echo "$1 $2 $3" > {world.root}/launched')
     line = f"ANTHROPIC_API_KEY={KEY} claude --model sonnet --advisor opus --dangerously-skip-permissions"
-    script = Script("flag", line, "nothing", "new-session", "insist", "", "here", "yes", "reviewed")
+    script = Script("flag", line, "nothing", "new-session", "insist", "here", "reviewed")
     run = converse(world, script, "troubleshoot")
     assert (run.code, KEY in run.text) == (0, False)
     assert (world.root / "launched").read_text() == "--model=sonnet --advisor=opus --\n"
@@ -157,7 +157,7 @@ def menu(script):
 
 def test_the_advisor_can_be_turned_on_with_telemetry_kept_off(world):
     world.write(USER, {**PAIR, "env": NO_TELEMETRY})
-    script = Script("yes", "yes", "", "later")
+    script = Script("yes", "yes", "later")
     run = converse(world, script, "troubleshoot")
     assert menu(script) == ["yes", "telemetry", "other", "no"]
     assert (run.code, world.read(USER)["env"]) == (0, {**NO_TELEMETRY, OPT_IN: "1"})
@@ -209,7 +209,7 @@ def test_an_advisor_that_is_never_consulted_is_called_normal_before_any_question
     world.write(USER, PAIR)
     for session in "ab":
         append(world, offer(), *reply(session), session=session)
-    script = Script("insist", "", "later")
+    script = Script("insist", "later")
     run = converse(world, script, "troubleshoot")
     assert "any of the last 2 sessions that had one. That can be normal" in run.text
     assert menu(script) == ["insist", "rule", "reviewer", "switch", "other"]
