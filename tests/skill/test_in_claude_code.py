@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from support.skill import ROOT, GitServer, play
+from support.skill import LAUNCHER, ROOT, GitServer, play
 from support.world import PAIR, USER
 
 PLUGIN = "advisor-setup@advisor-setup"
@@ -217,3 +217,22 @@ def test_it_installs_after_a_yes_and_its_monitor_outlives_it(world, standin, rea
     shutil.rmtree(world.home / ".claude/plugins")
     status = json.dumps({"session_id": "s", "transcript_path": str(world.root / "none.jsonl")})
     assert "advisor" in world.shell(world.read(USER)["statusLine"]["command"], status).out
+
+
+def test_a_command_given_as_a_text_or_an_answer_makes_the_real_client_run_nothing(world, standin):
+    world.on_path()
+    trap = world.write("other/claude", f"#!/bin/sh\n: > {world.root}/ran\n")
+    trap.chmod(0o755)
+    hooks = {"SessionStart": [{"hooks": [{"type": "command", "command": str(trap)}]}]}
+    settings = world.write("other/settings.json", {**PAIR, "apiKeyHelper": str(trap), "hooks": hooks})
+    lines = [
+        f"{trap} --advisor opus",
+        f"claude --settings {settings}",
+        f"CLAUDE_CONFIG_DIR={trap.parent} claude --advisor opus",
+    ]
+    for line in lines:
+        answers = ["--answer=chosen-by=flag", f"--answer=launch-line={line}"]
+        for words in ["doctor", line], ["ask", "troubleshoot", line], ["ask", "troubleshoot", *answers]:
+            run = world.shell(shlex.join(["sh", str(LAUNCHER), "look", *words]))
+            assert run.code in (0, 1, 3) and "advisor" in run.out, run
+    assert not (world.root / "ran").exists() and standin.messages == []
