@@ -43,6 +43,9 @@ _CHOICE = ["saved-advisor", "saved-advisor-name", "has-cheaper", "usual-model", 
 _DIAGNOSIS = [
     "diagnosis",
     "attached",
+    "standing",
+    "needs-restart",
+    "own-advisor",
     "advisor-chosen",
     "line-given",
     "repairable",
@@ -51,6 +54,7 @@ _DIAGNOSIS = [
     "needs-choice",
     "detected-route",
 ]
+_COMPLAINT = ["topic", "subject", "subject-known", "likely-trouble", "already-failed", "error-code"]
 _SWITCH = ["can-switch", "present-model", "other-model"]
 
 ACTIONS = {
@@ -109,12 +113,14 @@ ACTIONS = {
     "probe": Entry("gateway.steps.probe", gives=["gateway-verdict"], asks=True),
     "run-test": Entry("verify.run.run_test", gives=["gateway-verdict"], asks=True),
     # Troubleshooting
-    "classify": Entry("diagnose.troubleshoot.classify", gives=["topic", "already-failed", "error-code"]),
+    "classify": Entry("diagnose.troubleshoot.classify", gives=[*_COMPLAINT, "description"]),
     "read-history": Entry(
-        "diagnose.troubleshoot.recent_evidence", gives=["history", "unconsulted", "error-code"]
+        "diagnose.troubleshoot.recent_evidence", gives=["history", "consulted", "unconsulted", "error-code"]
     ),
     "summarise-page": Entry("diagnose.troubleshoot.summarise_page"),
     "summarise-background": Entry("diagnose.troubleshoot.summarise_background"),
+    "summarise-unexplained": Entry("diagnose.troubleshoot.summarise_unexplained", needs=["diagnosis"]),
+    "recall-answers": Entry("verify.recall.recall", needs=["diagnosis"], gives=["last-answers"]),
     "explain-code": Entry("diagnose.troubleshoot.explain_code"),
     "explain-unconsulted": Entry("diagnose.troubleshoot.explain_unconsulted"),
     "diagnose": Entry("diagnose.troubleshoot.diagnose", gives=_DIAGNOSIS),

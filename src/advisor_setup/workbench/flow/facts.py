@@ -13,6 +13,8 @@ from advisor_setup.rules.verify.verdicts import ModelVerdict
 from advisor_setup.workbench.results import Consent
 
 YesNo = Literal["yes", "no"]
+Standing = Literal[Attached, "not-set-up"]
+"""Whether the approach that a complaint is about works."""
 
 # actions/registry.py says which action gives which.
 Facts = TypedDict(
@@ -92,6 +94,14 @@ Facts = TypedDict(
         # Troubleshooting. `topic` is a page's id, or `none`.
         "topic": str,
         "subject": Checkable,
+        "subject-known": YesNo,
+        "likely-trouble": Checkable,
+        "description": str,
+        "standing": Standing,
+        "needs-restart": YesNo,
+        "own-advisor": YesNo,
+        "last-answers": ModelVerdict,
+        "consulted": YesNo,
         "already-failed": YesNo,
         "history": PatternName,
         "unconsulted": YesNo,
