@@ -316,7 +316,7 @@ def test_a_worktree_gets_the_committed_settings(world, committed, here, verdict)
 )
 def test_a_fix_gives_what_was_meant_and_raises_nothing(world, settings, fixed):
     world.write(USER, settings)
-    converse(world, Script("yes", "", "later"), "troubleshoot")
+    converse(world, Script("yes", "later"), "troubleshoot")
     assert (world.read(USER), doctor(world)["findings"]) == (fixed, [])
 
 
