@@ -105,7 +105,7 @@ def test_random_walks_ask_what_a_person_is_asked_and_change_nothing(world, flow,
 
 
 def test_every_action_that_hands_something_over_is_kept_from_ask():
-    handing_over = ("copy", "launch", "launch-with-prompt", "watch")
+    handing_over = ["copy", "watch", *(name for name in ACTIONS if name.startswith("launch"))]
     assert [name for name in handing_over if not ACTIONS[name].needs_terminal] == []
 
 

@@ -251,13 +251,17 @@ class TestAMonitorOfTheFirstFormat:
         assert not (world.root / PLUGIN).exists()
 
 
-def test_the_walkthrough_offers_it_once(world):
+def test_the_walkthrough_offers_it_once_and_after_a_test_that_passed(world):
     given = {"task": "hard-decisions", "goal": "advisor", "billing": "api", "route": "direct"}
     given |= {"use": "advisor", "pair": "sonnet-opus", "effort": "keep", "scope": "user"}
     answers = [f"--answer={name}={value}" for name, value in given.items()]
-    converse(world, Script("yes", "yes", "yes", "", "done"), "setup", "--yes", *answers)
-    assert "statusLine" in world.read(USER)
+    passing = "verify", "tell", "reviewed"
     assert converse(world, Script("done"), "setup", "--yes", *answers).code == 0
+    world.write(USER, {})
+    converse(world, Script(*passing, "yes", "yes", "yes", ""), "setup", "--yes", *answers)
+    assert "statusLine" in world.read(USER)
+    world.write(USER, {"statusLine": world.read(USER)["statusLine"]})
+    assert converse(world, Script(*passing), "setup", "--yes", *answers).code == 0
 
 
 class TestWithTheRealClient:
