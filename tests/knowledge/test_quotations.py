@@ -188,7 +188,7 @@ NOT_PROVOKED = {
     "never-consulted": ["Never consult"],
     "orphaned-result-400": ["unexpected `tool_use_id`", "found without", "Advisor tool result"],
     "pair-refused": ["'claude-opus-4-8' cannot", "The configured advisor"],
-    "slow-or-stalled": ["Waiting for API", "API Error"],
+    "slow-or-stalled": ["Waiting for API", "No response", "API Error"],
     "unsupported-content-type": ["Unsupported content type: server", "Unsupported content type: advisor"],
 }
 

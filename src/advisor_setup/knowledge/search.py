@@ -147,7 +147,8 @@ def _is_about_something_else(question: Question, vocabulary: Vocabulary) -> bool
     """Another kind of advisor, or a part of Claude Code that we do not cover, however well a page fits."""
     if not vocabulary.homonyms.isdisjoint(phrases(question.telling)):
         return True
-    return bool(question.uncovered) and question.phrases.isdisjoint(vocabulary.subject | vocabulary.neighbors)
+    is_ours = question.approach or question.phrases & (vocabulary.subject | vocabulary.neighbors)
+    return bool(question.uncovered) and not is_ours
 
 
 def _fits(question: Question, lead: float, vocabulary: Vocabulary) -> bool:
