@@ -13,8 +13,8 @@ from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.results import Result
 
 RUNNABLE = frozenset({
-    "setup", "troubleshoot", "doctor", "monitor", "tune", "off", "undo", "verify", "verify --run", "gateway",
-    "gateway --live", "cost", "cost calls", "cost compare", "cost estimate", "cost forecast",
+    "setup", "troubleshoot", "doctor", "monitor", "tune", "on", "off", "undo", "verify", "verify --run",
+    "gateway", "gateway --live", "cost", "cost calls", "cost compare", "cost estimate", "cost forecast",
     "doctor --for opusplan", "doctor --for subagent", "doctor --for model",
     "verify --for opusplan", "verify --for subagent", "verify --for model",
 })  # fmt: skip
