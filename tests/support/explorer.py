@@ -31,6 +31,7 @@ FLOWS = FlowFiles().flows()
 COLUMNS, ROWS = 80, 24
 
 _SEEN = ["reviewed", "declined", "unavailable", "no-result", "not-called", "stopped"]
+_SEEN_OF_MODELS = ["as-chosen", "not-as-chosen", "stopped"]
 # Action: the fact that it gives, and the values to try.
 _OUTSIDE = {
     "watch": ("verdict", _SEEN),
@@ -46,7 +47,7 @@ _DECISIVE = {
     "setup": ("approach", "plan-state"),
     "troubleshoot": ("saved", "tested", "attached", "detected-route"),
     "gateway": ("gateway-seen", "can-probe"),
-    "verify": ("scope",),
+    "verify": ("scope", "subject"),
     "repair": ("saved",),
     "tune": ("wish",),
     "monitor": ("status-line", "alerts"),
@@ -183,6 +184,8 @@ class Walk:
         if name not in _OUTSIDE:
             return lambda context, work: self._noted(name, load(entry)(context, work))
         fact, values = _OUTSIDE[name]
+        if fact == "verdict" and self.position.facts["subject"] != "advisor":
+            values = _SEEN_OF_MODELS
 
         def perform():
             return Step(facts={fact: self._pick("result", values)} if fact else {})

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from advisor_setup.blocks import Block, Copyable, Gap, Line
 from advisor_setup.claude.client.program import run_interactively
-from advisor_setup.knowledge.prompts import verification_prompt
 from advisor_setup.knowledge.text import t
 from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.flow.work import Step, Work, required
@@ -13,11 +12,14 @@ from advisor_setup.workbench.results import Proposal
 
 
 def show_prompt(context: Context, work: Work) -> Step:
-    prompt = verification_prompt(work.facts.get("area", ""))
-    blocks: list[Block] = [Gap(), Line(t("setup.send-this")), Copyable(prompt, prose=True)]
-    return Step(
-        blocks, {"prompt": prompt}, {"prompt": prompt}, work._replace(clipboard=prompt, since=time.time())
-    )
+    from advisor_setup.actions.verify.steps import flow_check
+
+    check = flow_check(context, work)
+    area = work.facts.get("area") or work.ahead.get("area", "")
+    prompt = check.prompt(area, work.facts.get("agent-name"))
+    blocks: list[Block] = [Gap(), Line(t(f"verify.send-this.{check.approach}")), Copyable(prompt, prose=True)]
+    waiting = work._replace(clipboard=prompt, since=time.time())
+    return Step(blocks, {"prompt": prompt}, {"prompt": prompt, "subject": check.approach}, waiting)
 
 
 def copy(context: Context, work: Work) -> Step:
@@ -35,9 +37,15 @@ def launch(context: Context, work: Work) -> Step:
 
 
 def launch_with_prompt(context: Context, work: Work) -> Proposal[Step]:
-    words = [*work.argv[1:], "--", work.fact("prompt")]
-    preview = Step([Line(t("setup.launch-preview"))])
-    return Proposal(preview, t("setup.launch-question"), lambda: _start(context, words), in_person=True)
+    mode = ["--permission-mode", "plan"] if work.facts.get("subject") == "opusplan" else []
+    words = [*work.argv[1:], *mode, "--", work.fact("prompt")]
+    return Proposal(
+        Step([Line(t("verify.launch-preview"))]),
+        t("verify.launch-question"),
+        lambda: _start(context, words),
+        in_person=True,
+        agreed=work.facts.get("how") == "here" and "how" not in work.ahead,
+    )
 
 
 def _start(context: Context, words: Sequence[str]) -> Step:
