@@ -124,7 +124,7 @@ def effort_of(request):
 def test_a_chosen_effort_is_confirmed_and_reaches_the_request(real_world, standin, scope):
     real_world.write(USER, {"model": "sonnet"})
     run = real_world.setup("--yes", goal="quality", scope=scope)
-    assert "Opus 5.6 will run at high effort" in run.text
+    assert "✓ Claude Code will run Opus 5.6 at high effort. We checked" in run.text
     command = next(line for line in run.out.splitlines() if line.startswith("claude"))
     request = start(real_world, standin, command)
     assert (request.body["model"], effort_of(request)) == (OPUS, "high")
@@ -134,4 +134,4 @@ def test_an_effort_that_the_model_does_not_have_is_not_confirmed(real_world):
     models = {"main_model": "claude-sonnet-4-6", "advisor_model": OPUS}
     result = real_world.setup("--json", effort="xhigh", **models).json
     assert {"what": "effort", "from": "medium", "to": "high"} in result["changes"]
-    assert "not at xhigh" in result["notes"][0]
+    assert "effort-ignored" in [found["id"] for found in result["findings"]]

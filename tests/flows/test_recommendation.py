@@ -106,7 +106,7 @@ def test_a_step_down_is_said(world):
     world.write(USER, at_effort(OPUS, "xhigh"))
     assert changes(world.setup("--json")) == {
         "main-model": (OPUS, SONNET),
-        "effort": ("xhigh", None),
+        "effort": ("xhigh", "medium"),
         "advisor": (None, OPUS),
     }
     text = world.setup().text

@@ -34,7 +34,7 @@ class Setup(NamedTuple):
     def ids(self) -> dict[Part, str | None]:
         """Its three parts, fit to compare with another setup's."""
         return {
-            "main-model": "opusplan" if is_opusplan(self.main) else self.main.shown_id,
+            "main-model": "opusplan" if self.main.is_opusplan else self.main.shown_id,
             "effort": self.effort,
             "advisor": self.advisor.shown_id if self.advisor else None,
         }
@@ -92,6 +92,13 @@ class Selection(NamedTuple):
         if self.effort:
             options["--effort"] = self.effort
         return options
+
+    @property
+    def launch_options(self) -> dict[str, str]:
+        """The same with its agent, which only a new session can be given."""
+        if self.agent is None:
+            return self.options
+        return {**self.options, "--agents": agents_json({self.agent.name: self.agent.fields})}
 
     @property
     def settings(self) -> dict[str, str]:
@@ -167,10 +174,8 @@ def plan_for(snapshot: Snapshot, reach: Reach, selection: Selection, main: Resol
 
 def _command(selection: Selection) -> list[str]:
     argv = ["claude"]
-    for option, value in selection.options.items():
+    for option, value in selection.launch_options.items():
         argv += [option, value]
-    if agent := selection.agent:
-        argv += ["--agents", agents_json({agent.name: agent.fields})]
     return argv
 
 

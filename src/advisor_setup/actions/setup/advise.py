@@ -36,7 +36,7 @@ def assess(context: Context, work: Work) -> Step:
         main, advisor = team
         blocks.append(Line(t("setup.team-pair-fails", main=main, advisor=advisor), "warn"))
 
-    before = present_setup(context, snapshot)
+    before = present_setup(snapshot)
     weighed, figures = _weighed_pair(context, offers, work)
     work = work._replace(snapshot=snapshot, evidence=evidence, before=before, weighed=weighed)
     return Step(

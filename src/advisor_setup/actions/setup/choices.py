@@ -3,13 +3,12 @@
 from advisor_setup.actions.setup import given, subagent
 from advisor_setup.knowledge.flows import team_pair
 from advisor_setup.rules.approach import Approach, describe
-from advisor_setup.rules.config import variables as var
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.diagnosis.verdict import diagnose
-from advisor_setup.rules.models.effort import SAVABLE_LEVELS, effort_setting, is_lower
+from advisor_setup.rules.models.effort import SAVABLE_LEVELS, effort_of, is_lower
 from advisor_setup.rules.models.offers import AdvisedPair, Offers, costs_less, fit_to_repeat
 from advisor_setup.rules.models.pairs import Resolved, effective_pair, resolve, works
-from advisor_setup.rules.plan import Candidates, Selection, Setup, is_opusplan
+from advisor_setup.rules.plan import Candidates, Selection, Setup
 from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.flow.work import Work, required
 
@@ -21,21 +20,11 @@ def is_subscriber(snapshot: Snapshot, work: Work) -> bool:
     return billing == "subscription"
 
 
-def present_setup(context: Context, snapshot: Snapshot) -> Setup:
+def present_setup(snapshot: Snapshot) -> Setup:
     """What `claude` starts today. An advisor that is saved but cannot work counts as none."""
     main, advisor = effective_pair(snapshot)
     is_on = bool(diagnose(snapshot).lingering)
-    return Setup(main, usual_effort(context, snapshot, main), advisor if is_on else None)
-
-
-def usual_effort(context: Context, snapshot: Snapshot, main: Resolved) -> str | None:
-    """The effort that `main` gets if we set none: by Claude Code's word, or else by the settings."""
-    setting = effort_setting(snapshot, main)
-    if setting and setting.key in ("--effort", var.EFFORT):
-        return str(setting.value)
-    if told := context.examiner.effort(snapshot, main.typed):
-        return told
-    return str(setting.value) if setting else None
+    return Setup(main, effort_of(snapshot, main).level, advisor if is_on else None)
 
 
 def first_pair_id(offers: Offers, work: Work) -> str:
@@ -137,7 +126,7 @@ def _everyday_model(context: Context, offers: Offers, work: Work, present: Resol
         return _unless_started_anyway(offers, required(work.weighed, "pair-cost").main)
     if not _wants_cheaper(context, work):
         return _unless_started_anyway(offers, present)
-    if is_opusplan(present):
+    if present.is_opusplan:
         return offers.first("sonnet")
     return offers.cheaper(present) or _unless_started_anyway(offers, present)
 

@@ -12,7 +12,7 @@ from advisor_setup.rules.approach import Approach, describe
 from advisor_setup.rules.models.effort import is_lower
 from advisor_setup.rules.models.offers import costs_less
 from advisor_setup.rules.models.pairs import Resolved
-from advisor_setup.rules.plan import Setup, is_opusplan
+from advisor_setup.rules.plan import Setup
 from advisor_setup.workbench.flow.work import Work
 
 if TYPE_CHECKING:
@@ -155,7 +155,7 @@ class Screen(NamedTuple):
 
     def _on_main(self, after: Setup) -> str:
         old, new = self.before.main, after.main
-        if is_opusplan(new):
+        if new.is_opusplan:
             return t("setup.changes.opusplan")
         remarks = [self.figures.price_change(old, new)]
         if old.rank is not None and new.rank is not None and old.rank != new.rank:
@@ -190,7 +190,7 @@ def _on_effort(old: str | None, new: str | None) -> str:
 
 
 def _main_name(setup: Setup) -> str:
-    return "opusplan" if is_opusplan(setup.main) else setup.main.name
+    return "opusplan" if setup.main.is_opusplan else setup.main.name
 
 
 def _advisor_name(setup: Setup) -> str:

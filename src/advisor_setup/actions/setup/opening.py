@@ -9,7 +9,6 @@ from advisor_setup.knowledge.text import t
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.diagnosis.findings import Finding
 from advisor_setup.rules.diagnosis.verdict import Diagnosis, diagnose
-from advisor_setup.rules.plan import is_opusplan
 from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.diagnosis.view import finding_blocks
 from advisor_setup.workbench.flow.work import Step, Work, yes_no
@@ -86,7 +85,7 @@ def _what_was_found(diagnosis: Diagnosis) -> str:
     snapshot = diagnosis.snapshot
     main, advisor = diagnosis.pair
     program = f"Claude Code {snapshot.installed}" if snapshot.installed else "Claude Code"
-    main_name = "opusplan" if is_opusplan(main) else main.name
+    main_name = "opusplan" if main.is_opusplan else main.name
     if advisor:
         return t("setup.found.with-advisor", program=program, main=main_name, advisor=advisor.name)
     return t("setup.found.alone", program=program, main=main_name)

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator
 
-from advisor_setup.actions.setup import choices, comparison, given, view
+from advisor_setup.actions.setup import choices, comparison, given, subagent, view
 from advisor_setup.actions.setup.figures import Figures
-from advisor_setup.actions.setup.trial import try_plan
+from advisor_setup.actions.setup.trial import findings_of, try_plan
 from advisor_setup.actions.setup.workplace import that_matter
 from advisor_setup.blocks import Block, Gap, Line
 from advisor_setup.knowledge.text import t
-from advisor_setup.rules.approach import APPROACHES
+from advisor_setup.rules.approach import APPROACHES, describe
 from advisor_setup.rules.config.snapshot import Snapshot
-from advisor_setup.rules.diagnosis.findings import Finding
 from advisor_setup.rules.diagnosis.verdict import Diagnosis
 from advisor_setup.rules.models.offers import AdvisedPair, Offers
 from advisor_setup.rules.plan import REACHES, Reach, Setup
@@ -26,7 +25,7 @@ def plan(context: Context, work: Work) -> Step:
     snapshot = context.examiner.from_client()
     approach = work.choice("approach", APPROACHES)
     given.refuse_unasked(work, *given.MODEL_ANSWERS)
-    before = work.before or choices.present_setup(context, snapshot)
+    before = work.before or choices.present_setup(snapshot)
     assessed = work
     work = work._replace(snapshot=snapshot, before=before)
     # A team's flow may skip `scope` for a short task, where there is nothing to save.
@@ -34,16 +33,23 @@ def plan(context: Context, work: Work) -> Step:
     reach: Reach = "launch" if is_unasked else work.choice("scope", REACHES)
     trial = try_plan(context, snapshot, work, reach)
 
-    findings = [*trial.overrides, *_relevant(trial.diagnosis, work), *context.examiner.notes]
+    findings = findings_of(trial.diagnosis)
+    is_added_to_advisor = work.facts.get("wanted") == "subagent"
+    if not describe(approach).has_advisor and not is_added_to_advisor:
+        findings += trial.diagnosis.lingering
     findings = that_matter(context, snapshot, findings)
     blocked = any(found.blocks for found in findings)
     already_shown = [found.identity for found in work.shown]
     fresh = [found for found in findings if found.blocks or found.identity not in already_shown]
-    cautions = [] if blocked else [*trial.cautions, *_scope_cautions(context, snapshot, reach)]
+    cautions: list[str] = []
+    if not blocked:
+        if agent := trial.plan.selection.agent:
+            cautions += subagent.cautions(context, snapshot, work.fact("job"), agent, reach)
+        cautions += _scope_cautions(context, snapshot, reach)
 
     blocks: list[Block] = []
     is_news = work.announced is None or work.announced.ids != trial.setup.ids
-    if is_news and not blocked and approach != "subagent":
+    if is_news and not blocked and not describe(approach).has_subagent:
         blocks += _what_changes(context, snapshot, work, trial.setup)
         work = work._replace(announced=trial.setup)
     blocks += [*finding_blocks(context, fresh), Gap(), *(Line(text, "warn") for text in cautions), Gap()]
@@ -78,21 +84,6 @@ def snippet(context: Context, work: Work) -> Step:
     return Step(list(view.snippet_blocks(context, required(work.plan, "plan"))))
 
 
-def _relevant(diagnosis: Diagnosis, work: Work) -> Iterator[Finding]:
-    """Someone who wants no advisor is not told what keeps it off, but is told if it stays on."""
-    if work.facts.get("approach") == "advisor":
-        yield from diagnosis.findings
-        return
-    for found in diagnosis.findings:
-        if found.id == "settings-file-dropped":
-            yield found._replace(severity="warning")
-        elif found.kind.general:
-            yield found
-    is_added_to_advisor = work.facts.get("wanted") == "subagent"
-    if not is_added_to_advisor:
-        yield from diagnosis.lingering
-
-
 def _scope_cautions(context: Context, snapshot: Snapshot, reach: Reach) -> Iterator[str]:
     """Where "this project" does not mean what it seems to."""
     if reach not in ("project", "local"):
@@ -114,7 +105,8 @@ def _remedies(work: Work, diagnosis: Diagnosis) -> list[str]:
         remedies.append("opt-in")  # Before the fix, which would give up a privacy setting.
     if can_fix and not was_declined:
         remedies.append("fix")
-    if work.facts.get("approach") == "advisor" and "obstacle" in work.facts:
+    is_about_approach = any(not found.kind.general for found in diagnosis.blockers)
+    if is_about_approach and diagnosis.approach != "model" and "obstacle" in work.facts:
         remedies.append("alternative")
     remedies.append("stop")
     if can_fix and was_declined:

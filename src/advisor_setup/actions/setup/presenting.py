@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 
 from advisor_setup.actions.setup import handover, view
-from advisor_setup.actions.setup.workplace import Workplace, workplace_of
+from advisor_setup.actions.setup.trial import findings_of, is_unmet
+from advisor_setup.actions.setup.workplace import Workplace, that_matter, workplace_of
 from advisor_setup.blocks import Block, Copyable, Gap, Line
 from advisor_setup.knowledge.text import t
-from advisor_setup.rules.approach import APPROACHES
 from advisor_setup.rules.config.snapshot import Snapshot
-from advisor_setup.rules.plan import Plan, is_opusplan
+from advisor_setup.rules.diagnosis.verdict import Diagnosis
+from advisor_setup.rules.plan import Plan
 from advisor_setup.rules.shells import may_be_mangled
 from advisor_setup.workbench.context import Context
+from advisor_setup.workbench.diagnosis.roles import will_run
 from advisor_setup.workbench.diagnosis.view import finding_blocks, findings_data, verdict_line
 from advisor_setup.workbench.flow.work import Step, Work, required
 
@@ -19,21 +21,19 @@ def present(context: Context, work: Work) -> Step:
     """The command, after one more check of what was really saved."""
     plan, diagnosis = required(work.plan, "plan"), required(work.diagnosis, "plan")
     snapshot = diagnosis.snapshot
-    approach = work.choice("approach", APPROACHES)
-    blocks: list[Block] = [Gap()]
-    if approach == "advisor":
-        if plan.changes:
-            diagnosis = context.examiner.diagnose(context.examiner.from_client(plan.argv or ()))
-        if diagnosis.verdict == "off":
-            blocks += [verdict_line(diagnosis), *finding_blocks(context, diagnosis.blockers), Gap()]
-            findings = findings_data(context, diagnosis.findings)
-            return Step(blocks, {"command": None, "findings": findings}, {"plan-state": "blocked"})
-        # With no Claude Code at all, the first screen has said so.
-        if diagnosis.verdict == "on" and diagnosis.snapshot.programs:
-            blocks.append(Line(t("setup.predicted" if diagnosis.silence else "setup.confirmed"), "good"))
+    if plan.changes:
+        saved = context.examiner.from_client(plan.argv or ()).intending(snapshot.intent)
+        diagnosis = context.examiner.diagnose(saved, diagnosis.approach)
+    findings = that_matter(context, snapshot, findings_of(diagnosis))
+    if blockers := [found for found in findings if found.blocks]:
+        blocks: list[Block] = [Gap(), verdict_line(diagnosis), *finding_blocks(context, blockers), Gap()]
+        listed = findings_data(context, findings)
+        return Step(blocks, {"command": None, "findings": listed}, {"plan-state": "blocked"})
 
     workplace = workplace_of(context, snapshot)
-    blocks += [
+    blocks = [
+        Gap(),
+        *_what_will_run(diagnosis),
         *_how_to_start(context, snapshot, plan, workplace),
         *_how_to_use(context, work, workplace),
         Gap(),
@@ -47,6 +47,18 @@ def present(context: Context, work: Work) -> Step:
 
 def launch_planning(context: Context, work: Work) -> Step:
     return handover.launch(context, work._replace(argv=[*work.argv, "--permission-mode", "plan"]))
+
+
+def _what_will_run(diagnosis: Diagnosis) -> Iterator[Line]:
+    """A tick only if all of the choice holds. A finding has already named any doubt."""
+    models = will_run(diagnosis)
+    if models is None or not diagnosis.snapshot.programs:
+        return
+    if any(is_unmet(found) for found in diagnosis.findings):
+        yield Line(t("setup.not-as-chosen", models=models), "warn")
+    elif diagnosis.verdict == "on":
+        claim = t("setup.advisor-will-be-on") if diagnosis.approach == "advisor" else models
+        yield Line(t("setup.predicted" if diagnosis.silence else "setup.confirmed", claim=claim), "good")
 
 
 def _how_to_start(context: Context, snapshot: Snapshot, plan: Plan, workplace: Workplace) -> Iterator[Block]:
@@ -77,7 +89,7 @@ def _how_to_use(context: Context, work: Work, workplace: Workplace) -> Iterator[
         yield Line(t("setup.call-agent"))
         yield Copyable(t(f"setup.agents.{job}.call", name=selection.agent.name), prose=True)
         yield Line(t(f"setup.agents.{job}.limits"), "note")
-    if selection.main and is_opusplan(selection.main):
+    if selection.main and selection.main.is_opusplan:
         yield Line(t(f"setup.opusplan.enter.{'terminal' if workplace.kind == 'terminal' else 'elsewhere'}"))
         yield Line(t("setup.opusplan.long"), "note")
         if plan.has_options:

@@ -11,7 +11,7 @@ from advisor_setup.rules.approach import APPROACHES, Approach, describe
 from advisor_setup.rules.config import variables as var
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.diagnosis.verdict import diagnose
-from advisor_setup.rules.models.effort import SAVABLE_LEVELS, is_lower
+from advisor_setup.rules.models.effort import SAVABLE_LEVELS, effort_of, is_lower
 from advisor_setup.rules.models.offers import Offers
 from advisor_setup.rules.plan import Setup
 from advisor_setup.workbench.context import Context
@@ -87,10 +87,10 @@ def weigh_effort(context: Context, work: Work) -> Step:
     """Effort is worth a question with one strong model, and where the new model would think less."""
     approach = work.choice("approach", APPROACHES)
     snapshot = context.examiner.from_client()
-    before = work.before or choices.present_setup(context, snapshot)
+    before = work.before or choices.present_setup(snapshot)
     selected = choices.selection_for(context, Offers(snapshot), work, approach).main
     main = selected or before.main
-    usual = choices.usual_effort(context, snapshot, main)
+    usual = effort_of(snapshot, main).level
     suggested = choices.suggested_effort(context, work, approach, before, usual)
 
     is_fixed = snapshot.variable(var.EFFORT) is not None
@@ -126,7 +126,7 @@ def _option(
 def _with_effort(context: Context, work: Work, option: Option) -> Option:
     """The option, at the effort that Enter or the command line would give it."""
     snapshot, before = required(work.snapshot, "obstacle"), required(work.before, "obstacle")
-    usual = choices.usual_effort(context, snapshot, option.setup.main)
+    usual = effort_of(snapshot, option.setup.main).level
     if given.is_given(work, "effort"):
         wanted = work.fact("effort")
     else:

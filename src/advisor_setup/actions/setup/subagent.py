@@ -1,4 +1,4 @@
-"""The subagent for a side job, and what on this machine could keep it from running as planned."""
+"""The subagent for a side job, under a name that is free."""
 
 from collections.abc import Iterator
 from itertools import count
@@ -6,9 +6,7 @@ from itertools import count
 from advisor_setup.claude.config.layers import text_of
 from advisor_setup.knowledge.text import t
 from advisor_setup.rules.config.snapshot import Snapshot
-from advisor_setup.rules.diagnosis.findings import Finding, finding
 from advisor_setup.rules.models.offers import Offers
-from advisor_setup.rules.models.pairs import effective_pair, resolve
 from advisor_setup.rules.plan import Agent, Reach
 from advisor_setup.workbench.context import Context
 
@@ -18,9 +16,6 @@ USUAL_NAMES = {"review": "reviewer", "search": "scout"}
 _READING = ("Read", "Grep", "Glob")
 _TOOLS = {"review": (*_READING, "Bash"), "search": _READING}
 """A reviewer needs commands to see a diff and to run tests. Naming a tool grants no permission for it."""
-
-_MODEL_VARIABLE = "CLAUDE_CODE_SUBAGENT_MODEL"
-_FORCE_VARIABLE = "CLAUDE_CODE_SUBAGENT_MODEL_FORCE"
 
 
 def agent_for(snapshot: Snapshot, job: str) -> Agent:
@@ -50,24 +45,6 @@ def cautions(context: Context, snapshot: Snapshot, job: str, agent: Agent, reach
         yield t("setup.agent-renamed", usual=usual_name, path=place, name=agent.name)
     if reach == "local":
         yield t("setup.agent-is-shared")
-
-
-def forced_model(snapshot: Snapshot, agent: Agent) -> Iterator[Finding]:
-    """A variable that puts every subagent on one model, whatever its definition says."""
-    named, force = snapshot.variable(_MODEL_VARIABLE), snapshot.switch(_FORCE_VARIABLE)
-    if named and named.value == "inherit":
-        named = None
-    if force:
-        setting = named or force
-    elif named and not snapshot.has("subagent-model-order"):
-        setting = named
-    else:
-        return
-    main = effective_pair(snapshot).main
-    actual = resolve(snapshot, named.value) if named else main
-    wanted = main if agent.model == "inherit" else resolve(snapshot, agent.model)
-    if not actual.is_same(wanted):
-        yield finding("choice-overridden", setting, wanted=wanted.name, actual=actual.name)
 
 
 def _name_is_taken(snapshot: Snapshot, agent: Agent) -> bool:

@@ -44,11 +44,6 @@ def named_choices(table: str, keys: Sequence[str]) -> list[Choice]:
     return [Choice(key, t(f"{table}.{key}.label"), t(f"{table}.{key}.hint")) for key in keys]
 
 
-def effort_not_given(main: Resolved, wanted: str, actual: str | None) -> str:
-    key = "setup.effort-limited" if actual else "setup.effort-unconfirmed"
-    return t(key, main=main.name, wanted=wanted, actual=actual)
-
-
 def snippet_blocks(context: Context, plan: Plan) -> Iterator[Block]:
     one_change_a_file = {change.path: change for change in plan.changes}
     for path, change in one_change_a_file.items():
