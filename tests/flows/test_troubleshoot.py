@@ -72,7 +72,7 @@ def test_a_read_only_file_is_named_and_the_run_goes_on(world):
 def test_a_pasted_launch_line_is_checked_and_only_its_models_are_ever_run(world):
     world.fake_client(script=f'[ "$1" = -p ] || echo "$1 $2 $3" > {world.root}/launched')
     line = f"ANTHROPIC_API_KEY={KEY} claude --model sonnet --advisor opus --dangerously-skip-permissions"
-    script = Script("flag", line, "nothing", "new-session", "insist", "here", "reviewed")
+    script = Script("advisor", "flag", line, "nothing", "new-session", "insist", "here", "reviewed")
     run = converse(world, script, "troubleshoot")
     assert (run.code, KEY in run.text) == (0, False)
     assert (world.root / "launched").read_text() == "--model=sonnet --advisor=opus --\n"
@@ -316,3 +316,22 @@ def test_a_command_given_as_the_text_is_the_one_that_is_checked(world):
     assert (run.json["verdict"], KEY in run.text) == ("off", False)
     assert world.run("troubleshoot", "--json", "/old/claude --model sonnet").json["client_version"] is None
     assert world.run("troubleshoot", "--json", "claude never asks the advisor").json["verdict"] == "on"
+
+
+@pytest.mark.parametrize(
+    ("env", "options"), [(KILL, []), (NO_TELEMETRY, ["--answer=opt-in=yes"])], ids=["removal", "opt-in"]
+)
+def test_inside_a_session_a_saved_fix_asks_for_a_restart(world, env, options):
+    world.write(USER, {**PAIR, "env": env})
+    world.env |= {**env, "CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "session"}
+    append(world, *reply("a"))
+    run = world.run("troubleshoot", "--no-input", "--yes", *options)
+    assert (run.code, "The fix is saved" in run.text, "your shell" in run.text) == (0, True, False)
+
+
+@pytest.mark.parametrize(("settings", "ending"), [(PAIR, "only-this-session"), ({}, "not-chosen")])
+def test_inside_a_session_nobody_is_sent_to_a_terminal(world, settings, ending):
+    world.write(USER, settings)
+    world.env |= {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "session"}
+    append(world, *reply("a"))
+    assert world.run("troubleshoot", "--json", "--for=advisor").json["ending"] == ending

@@ -1,57 +1,109 @@
 """The evidence that `troubleshoot` starts from: the user's words, their sessions, and the diagnosis."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Literal, cast
+from typing import TYPE_CHECKING
 
-from advisor_setup.actions.diagnose.complaint import has_failed, is_command, page_title, typed_topic
-from advisor_setup.actions.diagnose.doctor import examine, examine_and_finish
-from advisor_setup.blocks import Block, Fields, Gap, Line
-from advisor_setup.claude.client.program import is_plain_model
+from advisor_setup.actions.diagnose import view
+from advisor_setup.actions.diagnose.complaint import (
+    NOT_SET_UP,
+    Complaint,
+    approach_at_fault,
+    error_complaint,
+    has_advisor,
+    has_failed,
+    is_command,
+    likeliest_subject,
+    read_complaint,
+)
+from advisor_setup.actions.diagnose.doctor import examine
+from advisor_setup.actions.diagnose.examination import (
+    diagnosed,
+    examine_for,
+    given_line,
+    has_chosen,
+    inferred_command,
+    is_repairable,
+    last_session,
+    needs_choice,
+    needs_only_restart,
+    standing,
+    subject_of_run,
+)
+from advisor_setup.blocks import Block, Gap, Line
 from advisor_setup.knowledge.evidence import study_values
 from advisor_setup.knowledge.text import moment, t
-from advisor_setup.rules.config.sources import PASTED
+from advisor_setup.rules.approach import APPROACHES, Checkable, describe
+from advisor_setup.rules.diagnosis.approaches import about
 from advisor_setup.rules.diagnosis.verdict import Diagnosis
 from advisor_setup.rules.usage.outcomes import ERROR_CODES
 from advisor_setup.rules.usage.verdict import Pattern, SessionResult, all_consultations, recent_pattern
 from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.diagnosis.view import (
-    diagnosis_data,
     finding_blocks,
-    is_only_unsaved,
     reset_blocks,
-    session_rows,
     verdict_line,
 )
 from advisor_setup.workbench.flow.work import Step, Work, required, yes_no
 from advisor_setup.workbench.sessions.wording import code_meaning, failure_topic, topic_advice
 
 if TYPE_CHECKING:
-    from advisor_setup.workbench.flow.data import FlowData
     from advisor_setup.workbench.flow.facts import Facts
 
 _LOSSES = ("dropped", "client-tool", "request-failed")
 
 
 def classify(context: Context, work: Work) -> Step:
-    """Finds the page about the user's text, or else about the last session's error. Neither text is shown."""
-    text = work.pasted.strip()
+    """Finds the approach to check, and the page about the user's text or else the last session's error.
+
+    Neither text is shown.
+    """
+    text = (work.pasted or work.facts.get("description", "")).strip()
+    work = work._replace(pasted="")
+    facts: Facts = {"topic": "none", "already-failed": "no", "subject-known": "yes", "description": ""}
+    given = _given_subject(context, work)
     if is_command(text):
         # The diagnosis reads it as `doctor` reads a command, and keeps only its models for later steps.
-        return Step(
-            facts={"topic": "none", "already-failed": "no"}, work=work._replace(pasted="", argv=[text])
-        )
-    context.examiner.begin()
+        facts["subject"] = given or likeliest_subject(examine(context, [text]))
+        return Step(facts=facts, work=work._replace(argv=[text]))
+
+    diagnosis = examine(context, given_line(work))
     session = context.evidence.session
-    typed, blocks = typed_topic(text) if text else (None, [])
-    recorded = failure_topic(session) if session else None
-    if recorded and recorded != typed:
-        blocks.append(Line(t("troubleshoot.recorded", title=page_title(recorded)), "warn"))
-    topic = typed or recorded
-    facts: Facts = {"topic": topic or "none", "already-failed": yes_no(has_failed(text, session))}
+    blocks: list[Block] = []
+    complaint = Complaint()
+    if text:
+        was_consulted = bool(all_consultations(list(context.evidence.recent())))
+        complaint = read_complaint(text, diagnosis, was_consulted=was_consulted)
+        blocks.append(view.complaint_line(complaint))
+    if session and (page := failure_topic(session)):
+        recorded = error_complaint(page, diagnosis)
+        if recorded.topic and recorded.topic != complaint.topic:
+            blocks.append(Line(t("troubleshoot.recorded", title=view.page_title(recorded.topic)), "warn"))
+        if not complaint.topic:
+            complaint = recorded._replace(subject=complaint.subject or recorded.subject)
+
+    subject = given or complaint.subject
+    # Any other answer on the command line is to one of the questions about the advisor.
+    if not (subject or text or has_advisor(diagnosis)) and work.ahead.keys() - {"trouble", "description"}:
+        subject = "advisor"
+    if not (subject or text or complaint.topic or has_advisor(diagnosis)):
+        facts["subject-known"] = "no"
+        facts["likely-trouble"] = approach_at_fault(diagnosis) or "advisor"
+    facts["subject"] = subject or likeliest_subject(diagnosis)
+    facts["topic"] = complaint.topic or "none"
+    facts["already-failed"] = yes_no(has_failed(text, session))
     if not blocks:
-        return Step(facts=facts)
+        return Step(facts=facts, work=work)
     facts["error-code"] = next((code for code in ERROR_CODES if code in text), "")
-    return Step([*blocks, Gap()], {"topic": topic}, facts, work._replace(pasted=""))
+    return Step([*blocks, Gap()], {"topic": complaint.topic}, facts, work)
+
+
+def _given_subject(context: Context, work: Work) -> Checkable | None:
+    """The approach whose test has just failed, or that the home menu showed, or that `--for` named."""
+    if "approach" in work.facts:
+        return describe(work.choice("approach", APPROACHES)).promise
+    if work.diagnosis or "returning" in work.facts:
+        return subject_of_run(context, work)
+    return context.approach
 
 
 def recent_evidence(context: Context, work: Work) -> Step:
@@ -66,7 +118,11 @@ def recent_evidence(context: Context, work: Work) -> Step:
         blocks += _error_blocks(pattern, sessions)
     # Someone who says on the command line what they saw is not shown the usual case instead.
     described = "screen" in work.ahead or "surface" in work.ahead
-    facts: Facts = {"history": pattern.name, "unconsulted": yes_no(_unconsulted(sessions) and not described)}
+    facts: Facts = {
+        "history": pattern.name,
+        "consulted": yes_no(all_consultations(sessions)),
+        "unconsulted": yes_no(_unconsulted(sessions) and not described),
+    }
     if pattern.error_code and not work.facts.get("error-code"):
         facts["error-code"] = pattern.error_code
     return Step([*blocks, Gap()] if blocks else [], {"history": pattern.name}, facts)
@@ -77,7 +133,7 @@ def _is_in_diagnosis(pattern: Pattern, diagnosis: Diagnosis | None) -> bool:
         return False
     if pattern.name == "reviewed":
         return diagnosis.session is not None and diagnosis.session.verdict == "reviewed"
-    return pattern.name in _LOSSES and _last_session(diagnosis) == "lost"
+    return pattern.name in _LOSSES and last_session(diagnosis) == "lost"
 
 
 def _error_blocks(pattern: Pattern, sessions: Sequence[SessionResult]) -> Iterator[Block]:
@@ -100,10 +156,13 @@ def _unconsulted(sessions: Sequence[SessionResult]) -> int:
 
 def explain_unconsulted(context: Context, work: Work) -> Step:
     """An advisor that is on and never consulted is the commonest case, and may be no fault at all."""
-    count = _unconsulted(list(context.evidence.recent()))
-    opening = (
-        t("troubleshoot.unconsulted.seen", count=count) if count else t("troubleshoot.unconsulted.unseen")
-    )
+    sessions = list(context.evidence.recent())
+    if calls := all_consultations(sessions):
+        opening = t("troubleshoot.unconsulted.sometimes", count=len(calls))
+    elif count := _unconsulted(sessions):
+        opening = t("troubleshoot.unconsulted.seen", count=count)
+    else:
+        opening = t("troubleshoot.unconsulted.unseen")
     return Step(
         [
             Gap(),
@@ -119,6 +178,27 @@ def summarise_background(context: Context, work: Work) -> Step:
     """The same as `summarise_page`, unless the diagnosis that follows will tell of a lost advisor."""
     session = context.evidence.session
     return Step() if session and session.loss else summarise_page(context, work)
+
+
+def summarise_unexplained(context: Context, work: Work) -> Step:
+    """The same, unless a finding or the last session has just given the cause."""
+    diagnosis = required(work.diagnosis, "attached")
+    topic = work.facts.get("topic")
+    faults = [
+        found for found in diagnosis.findings if found.severity != "note" and found.id not in NOT_SET_UP
+    ]
+    is_question = work.facts.get("complaint") == "question"
+    if any(found.page == topic for found in faults):
+        return Step()
+    if not is_question and work.facts.get("last-answers") == "not-as-chosen":
+        return Step()
+    summary = summarise_page(context, work).blocks
+    if faults or is_question or standing(diagnosis) != "on":
+        return Step(summary)
+    blocks = view.origin_blocks(context, diagnosis) if diagnosis.approach == "model" else []
+    if summary:
+        blocks += [Line(t("troubleshoot.in-general")), *summary]
+    return Step(blocks)
 
 
 def summarise_page(context: Context, work: Work) -> Step:
@@ -140,9 +220,10 @@ def explain_code(context: Context, work: Work) -> Step:
 
 
 def diagnose(context: Context, work: Work) -> Step:
-    diagnosis = _examine(context, work)
+    examined = examine_for(context, work)
+    diagnosis = about(examined, subject_of_run(context, work))
     blocks = [] if _was_shown(work, diagnosis) else _diagnosis_blocks(context, work, diagnosis)
-    return _diagnosed(context, work._replace(offered=()), diagnosis, blocks)
+    return diagnosed(context, work._replace(offered=()), examined, blocks)
 
 
 def _was_shown(work: Work, diagnosis: Diagnosis) -> bool:
@@ -150,32 +231,31 @@ def _was_shown(work: Work, diagnosis: Diagnosis) -> bool:
     if work.diagnosis is None or "attached" not in work.facts:
         return False
     earlier = [found.identity for found in work.diagnosis.findings]
-    return earlier == [found.identity for found in diagnosis.findings]
+    is_same = earlier == [found.identity for found in diagnosis.findings]
+    return is_same and work.diagnosis.approach == diagnosis.approach
 
 
 def _diagnosis_blocks(context: Context, work: Work, diagnosis: Diagnosis) -> list[Block]:
-    blocks: list[Block] = [Gap(), _verdict(diagnosis)]
-    if command := _inferred_command(work, diagnosis):
+    topic = work.facts.get("topic")
+    seeks_cause = work.facts.get("complaint", "cause") == "cause"
+    if not seeks_cause and standing(diagnosis) == "not-set-up":
+        return [*view.background_blocks(context, diagnosis, topic), Gap()]
+    blocks = view.verdict_blocks(diagnosis)
+    if command := inferred_command(work, diagnosis):
         blocks.append(Line(t("troubleshoot.inferred", command=command), indent=2))
-    if rows := session_rows(diagnosis):
-        blocks.append(Fields(rows))
-    taken_up = _taken_up(context, diagnosis)
-    blocks += finding_blocks(context, diagnosis.findings, without_fix=taken_up)
+    taken_up = _taken_up(context, diagnosis) if seeks_cause else []
+    blocks += view.findings_blocks(context, diagnosis, topic, taken_up)
     # When a fix is about to be offered, `recheck` says how to restart after it.
-    fix_follows = context.interactive and (_needs_choice(diagnosis) or _is_repairable(diagnosis))
-    if not fix_follows and "no-advisor-configured" not in taken_up:
+    can_fix = needs_choice(diagnosis) or is_repairable(diagnosis)
+    if not (context.interactive and seeks_cause and can_fix) and standing(diagnosis) != "not-set-up":
         blocks += reset_blocks(diagnosis)
     return [*blocks, Gap()]
-
-
-def _verdict(diagnosis: Diagnosis) -> Line:
-    return verdict_line(diagnosis)._replace(is_verdict=True)
 
 
 def _taken_up(context: Context, diagnosis: Diagnosis) -> list[str]:
     """The findings whose fix the flow itself offers next, so that it is not also printed."""
     ids = []
-    if not _has_chosen(diagnosis):
+    if not has_chosen(diagnosis):
         ids.append("no-advisor-configured")
     through_gateway = diagnosis.snapshot.gateway and diagnosis.verdict != "off"
     if (
@@ -188,24 +268,22 @@ def _taken_up(context: Context, diagnosis: Diagnosis) -> list[str]:
     return ids
 
 
-def _inferred_command(work: Work, diagnosis: Diagnosis) -> str | None:
-    """The command that `_examine` took from the last session, if the user gave none."""
-    if not diagnosis.advisor_is_pasted or work.argv or work.facts.get("launch-line"):
-        return None
-    options = (f"{option} {model}" for option, model in diagnosis.snapshot.launch.models.items())
-    return " ".join(["claude", *options])
-
-
 def recheck(context: Context, work: Work) -> Step:
     """After an edit: only what has changed since the last diagnosis."""
     before = required(work.diagnosis, "attached")
-    diagnosis = _examine(context, work)
+    examined = examine_for(context, work)
+    diagnosis = about(examined, subject_of_run(context, work))
     known = {found.identity for found in before.findings}
     fresh = [found for found in diagnosis.findings if found.identity not in known]
-    blocks: list[Block] = [Gap(), _verdict(diagnosis), *finding_blocks(context, fresh)]
+    if needs_only_restart(diagnosis):
+        # The running session is as it was, which is no news. The flow says that the fix is saved.
+        fresh = [found for found in fresh if found.id != "session-has-none"]
+        return diagnosed(context, work, examined, list(finding_blocks(context, fresh)))
+    verdict = verdict_line(diagnosis)._replace(is_verdict=True)
+    blocks: list[Block] = [Gap(), verdict, *finding_blocks(context, fresh)]
     if diagnosis.verdict != "off":
         blocks += reset_blocks(before)
-    return _diagnosed(context, work, diagnosis, [*blocks, Gap()])
+    return diagnosed(context, work, examined, [*blocks, Gap()])
 
 
 def await_flags(context: Context, work: Work) -> Step:
@@ -215,66 +293,3 @@ def await_flags(context: Context, work: Work) -> Step:
         return Step(facts={"flag-changed": "no"})
     context.examiner.await_refresh()
     return Step(facts={"flag-changed": yes_no(context.examiner.from_files().flag != before)})
-
-
-def _examine(context: Context, work: Work) -> Diagnosis:
-    pasted = work.facts.get("launch-line")
-    line = [pasted] if pasted else work.argv
-    # With a person, `await_flags` notices later if Claude Code has refreshed its feature flag.
-    check = examine if context.interactive else examine_and_finish
-    diagnosis = check(context, line)
-    session = diagnosis.session
-    if line or not session or session.stale or not is_only_unsaved(diagnosis):
-        return diagnosis
-    # The last session must have been started with `--advisor`, so that is the command to check.
-    argv = ["claude"]
-    for option, model in ("--model", session.main), ("--advisor", session.last_advisor):
-        if model and is_plain_model(model):
-            argv += [option, model]
-    return check(context, argv)
-
-
-def _diagnosed(context: Context, work: Work, diagnosis: Diagnosis, blocks: list[Block]) -> Step:
-    snapshot = diagnosis.snapshot
-    facts: Facts = {
-        "attached": diagnosis.verdict,
-        "advisor-chosen": yes_no(_has_chosen(diagnosis)),
-        "line-given": yes_no(any(word.origin == PASTED for word in snapshot.launch.words)),
-        "repairable": yes_no(_is_repairable(diagnosis)),
-        "last-session": _last_session(diagnosis),
-        "opt-in-helps": yes_no(diagnosis.opt_in_helps),
-        "needs-choice": yes_no(_needs_choice(diagnosis)),
-        "detected-route": "gateway" if snapshot.gateway else "direct",
-    }
-    # Its models are all of a pasted line that may ever be run.
-    argv = ["claude", *(f"{option}={model}" for option, model in snapshot.launch.models.items())]
-    data = cast("FlowData", diagnosis_data(context, diagnosis))
-    return Step(blocks, data, facts, work._replace(diagnosis=diagnosis, argv=argv))
-
-
-def _has_chosen(diagnosis: Diagnosis) -> bool:
-    """False when the only thing that keeps the advisor off is that none is chosen."""
-    return {found.id for found in diagnosis.blockers} != {"no-advisor-configured"}
-
-
-def _is_repairable(diagnosis: Diagnosis) -> bool:
-    return any(found.repair for found in diagnosis.blockers)
-
-
-def _needs_choice(diagnosis: Diagnosis) -> bool:
-    """Whether the advisor is off because of someone's decision, and not because of a mistake."""
-    return any(
-        found.kind.needs_flag
-        or found.kind.obstacle == "provider"
-        or (found.is_managed and not found.kind.general)
-        for found in diagnosis.blockers
-    )
-
-
-def _last_session(diagnosis: Diagnosis) -> Literal["lost", "elsewhere", "without", "sound"]:
-    ids = {found.id for found in diagnosis.findings}
-    if "last-session-dropped" in ids:
-        return "lost"
-    if "last-session-elsewhere" in ids:
-        return "elsewhere"
-    return "without" if "last-session-without" in ids else "sound"

@@ -2,7 +2,9 @@
 
 from advisor_setup.actions.verify.models import ModelReport, account_blocks
 from advisor_setup.blocks import Block, Gap, Line
+from advisor_setup.knowledge.findings import surface_name
 from advisor_setup.knowledge.text import moment, t
+from advisor_setup.rules.diagnosis.sessions import TERMINAL
 from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.flow.work import Step, Work, required
 from advisor_setup.workbench.sessions.answers import answered_blocks
@@ -35,4 +37,6 @@ def recall(context: Context, work: Work) -> Step:
         return Step(blocks, facts={"last-answers": "unknown"})
     heading = t("troubleshoot.answers.own" if session.own else "troubleshoot.answers.judged")
     blocks = [Line(heading), *account_blocks(context, report), Gap()]
+    if report.judgment.reason == "this-session" and session.entrypoint not in TERMINAL:
+        blocks += [Line(t("troubleshoot.answers.elsewhere", surface=surface_name(session.entrypoint))), Gap()]
     return Step(blocks, facts={"last-answers": verdict})
