@@ -463,3 +463,8 @@ def test_an_instruction_is_saved_from_there(world):
     advised(world, 10, 3, 0)
     converse(world, Script("cost", "rule", "more", "user", "yes", "no"))
     assert "tune: more" in (world.root / RULES).read_text()
+
+
+def test_a_named_transcript_with_no_usage_is_named(world):
+    append(world, prompt(), session="idle")
+    assert "No Claude Code usage was found in idle." in opening(world, "--session", "idle")

@@ -66,7 +66,8 @@ def _report(app: App) -> Exit:
         history = read_history(app.context, args.since or 0)
     if args.mode == "calls":
         return app.finish(list_calls(history, every_row=bool(args.all)))
-    return app.finish(summarize(app.context, history, args.by, every_row=bool(args.all)))
+    result = summarize(app.context, history, args.by, every_row=bool(args.all), named=args.session or ())
+    return app.finish(result)
 
 
 def _estimate(app: App) -> Exit:

@@ -1,7 +1,7 @@
 """`cost`: was the advisor worth it, what could change, and where the money went."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from advisor_setup.actions.cost import view
 from advisor_setup.actions.cost.calls import SessionCall, every_call
@@ -30,7 +30,6 @@ from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.cost.history import read_history, recent
 from advisor_setup.workbench.cost.tuning import tuned_at
 from advisor_setup.workbench.cost.wording import amount, average, price_basis
-from advisor_setup.workbench.flow.facts import Facts
 from advisor_setup.workbench.flow.work import Step, Work, yes_no
 from advisor_setup.workbench.results import Result
 from advisor_setup.workbench.sessions.wording import skipped_blocks, usd
@@ -44,9 +43,17 @@ _SEVEN_DAYS = 7 * 86_400
 
 
 def summarize(
-    context: Context, history: History, by: Grouping | None = None, *, every_row: bool = False
+    context: Context,
+    history: History,
+    by: Grouping | None = None,
+    *,
+    every_row: bool = False,
+    named: Sequence[str] = (),
 ) -> Result[CostData]:
-    """Without `by`, the table of days gives way to the three amounts, so that it all fits on 24 lines."""
+    """Without `by`, the table of days gives way to the three amounts, so that it all fits on 24 lines.
+
+    `named` is the sessions or logs that were read, if that was not the whole history.
+    """
     comparison = _comparison(context, history)
     has_chart = bool(by) or every_row or comparison is None
     most_rows = view.MOST_ROWS if by else DAYS_AT_A_GLANCE
@@ -54,7 +61,7 @@ def summarize(
     groups = grouped(history, by)
     data = _data(context, history, comparison, by, groups)
     if not groups and not history.unattributed_usd:
-        return Result(_nothing(context, history), data, Exit.UNKNOWN if history.skipped else Exit.OK)
+        return Result(_nothing(context, history, named), data, Exit.UNKNOWN if history.skipped else Exit.OK)
     blocks = [*verdict_blocks(history, comparison), Gap(), _totals(context, history, data), Gap()]
     if has_chart:
         shown = groups if every_row else dict(list(groups.items())[:most_rows])
@@ -70,20 +77,21 @@ def summarize(
 def show_cost(context: Context, work: Work) -> Step:
     """The verdict alone, since a menu follows it."""
     history = read_history(context, recent())
-    facts: Facts = {"never-consulted": yes_no(consulting.never_consulted(history))}
-    if not history.sessions:
-        return Step([*_nothing(context, history), Gap()], facts=facts)
-    verdict = verdict_blocks(history, _comparison(context, history))
-    basis = Line(price_basis(history.prices, history.cost.models), "quiet")
-    return Step([*verdict, basis, Gap()], facts=facts)
+    if history.sessions:
+        basis = Line(price_basis(history.prices, history.cost.models), "quiet")
+        blocks = [*verdict_blocks(history, _comparison(context, history)), basis]
+    else:
+        blocks = _nothing(context, history)
+    return Step([*blocks, Gap()], facts={"never-consulted": yes_no(consulting.never_consulted(history))})
 
 
 def _comparison(context: Context, history: History) -> Comparison | None:
     return as_it_was(history, effective_pair(context.files.take()).main.id)
 
 
-def _nothing(context: Context, history: History) -> list[Block]:
-    path = context.machine.short(context.locator.projects)
+def _nothing(context: Context, history: History, named: Sequence[str] = ()) -> list[Block]:
+    sources = [t("cost.standard-input") if name == "-" else name for name in named]
+    path = ", ".join(sources) or context.machine.short(context.locator.projects)
     nothing = Line(t("cost.nothing-since" if history.since else "cost.nothing", path=path), "unknown")
     return [nothing, *skipped_blocks(history.skipped), Line(t("cost.try-estimate"))]
 
