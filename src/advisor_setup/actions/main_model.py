@@ -10,7 +10,6 @@ from advisor_setup.rules.diagnosis.models import main_model_doubt
 from advisor_setup.rules.diagnosis.verdict import diagnose
 from advisor_setup.rules.models.offers import Offers
 from advisor_setup.rules.models.pairs import Resolved, effective_pair
-from advisor_setup.rules.plan import is_opusplan
 from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.diagnosis.view import place
 from advisor_setup.workbench.edit.propose import propose
@@ -33,7 +32,7 @@ def show_remaining(context: Context, work: Work) -> Step:
     if not main.setting and main_model_doubt(snapshot):
         return Step([Gap(), Line(t("off.remains.unnamed")), Gap()], facts={"can-switch": "no"})
     if main.setting:
-        name = "opusplan" if is_opusplan(main) else main.name
+        name = "opusplan" if main.is_opusplan else main.name
         text = t("off.remains.chosen", model=name, place=place(context, main.setting.source))
     else:
         text = t("off.remains.default", model=main.name)
@@ -68,7 +67,7 @@ def _tried_switch(snapshot: Snapshot) -> _Switch | None:
     offers = Offers(snapshot)
     other = offers.cheaper(main) or offers.first("opus")
     # A model that we do not know may be the stronger of the two.
-    if other is None or other.is_same(main) or main.model is None or is_opusplan(main):
+    if other is None or other.is_same(main) or main.model is None or main.is_opusplan:
         return None
     if main.setting:
         change = change_of(main.setting, other.typed)
