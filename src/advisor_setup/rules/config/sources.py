@@ -1,6 +1,7 @@
 """The places that hold settings, and the values found there."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args
 
@@ -41,6 +42,16 @@ class Fault(NamedTuple):
         return self.reason in ("too-large", "too-deep")
 
 
+@dataclass(frozen=True)
+class _Everywhere:
+    """Locates every key at one source. Unlike a lambda, it equals another for the same source."""
+
+    source: Source
+
+    def __call__(self, keys: KeyPath) -> Source:
+        return self.source
+
+
 class Layer(NamedTuple):
     """One place that holds settings."""
 
@@ -57,7 +68,7 @@ class Layer(NamedTuple):
     @classmethod
     def at(cls, source: Source) -> "Layer":
         """An empty layer, for a value that no settings file holds, such as an option's."""
-        return cls("args", None, {}, lambda keys: source)
+        return cls("args", None, {}, _Everywhere(source))
 
     def source(self, keys: KeyPath) -> Source:
         return self.locate(keys) if self.locate else Source(self.scope, self.path)
