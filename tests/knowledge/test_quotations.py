@@ -70,6 +70,15 @@ def lacking(model, kind="not_found_error"):
     return lambda request: refusal if model in request.body["model"] else message(request)
 
 
+def flagging(request):
+    """Fable's safety filter stops the reply, and says why."""
+    if "fable" not in request.body["model"]:
+        return message(request)
+    reply = message(request, stop_reason="refusal")
+    reason = b'"refusal", "stop_details": {"type": "refusal", "category": "cyber"}'
+    return reply._replace(body=reply.body.replace(b'"refusal"', reason))
+
+
 def refusing_vaguely(request):
     return error(400, "Bad request") if request.advisor_tool else message(request)
 
@@ -168,6 +177,7 @@ CASES = [
         FALLBACK,
         answer=lacking("opus", "other_error"),
     ),
+    Case("model-not-applied", "... safeguards", "--model fable", answer=flagging),
     Case("model-not-listed", "Model 'opsu'", prompts=("/model opsu",), answer=lacking("opsu")),
     Case("model-not-listed", "Claude Code doesn't", prompts=("/model opsu",)),
     Case(

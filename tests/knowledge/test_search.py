@@ -141,6 +141,11 @@ def test_a_word_of_our_field_that_no_page_uses_finds_nothing_or_a_real_page(lang
         assert found.pages[:1] == list(found.tied[:1])
 
 
+def test_the_pages_on_the_model_also_answer_for_a_subagent():
+    assert search("which model really answered in my subagent").pages[0] == "which-model-answered"
+    assert search("my subagent ignores the effort level").pages[0] == "effort"
+
+
 def test_a_merged_page_is_found_once_under_the_id_of_the_case():
     found = search("the gateway rejects the anthropic-beta header of the advisor tool")
     assert found.pages[0] == "gateway-rejects-beta-header"

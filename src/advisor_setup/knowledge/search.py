@@ -93,7 +93,9 @@ def known_error(text: str) -> str | None:
 
 
 def _on_other_approaches(pages: Iterable[str], named: str | None) -> list[str]:
-    return [page for page in pages if named and subject_of(page) not in (None, named)]
+    """The pages on the model and its effort hold for opusplan and subagents too."""
+    relevant = (None, named) if named == "advisor" else (None, named, "model")
+    return [page for page in pages if named and subject_of(page) not in relevant]
 
 
 def _rank(scores: Mapping[str, float]) -> list[str]:
