@@ -231,6 +231,11 @@ def test_json_logs_of_two_runs_both_count(world):
     assert [call["cost_usd"] for call in verified["consultations"]] == [0.24, 0.24]
 
 
+def test_a_json_log_cannot_show_who_answered(world):
+    run = world.run("verify", "--json", "--for", "model", "--session", "-", stdin=stream([IDLE[-1]]))
+    assert (run.code, run.json["reason"]) == (3, "only-totals")
+
+
 def test_every_session_of_a_log_must_have_kept_its_advisor(world):
     log = stream(IDLE + ONE)
     assert gate(world, "--session", "-", stdin=log) == [3, 0]

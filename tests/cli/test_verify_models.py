@@ -38,7 +38,7 @@ def judged(world, approach):
     run = world.run("verify", "--json", "--for", approach)
     for language in "en", "fr":
         screen = world.run("verify", "--for", approach, "--lang", language)
-        assert screen.code == run.code
+        assert (screen.code, "{" in screen.out) == (run.code, False)
         assert ("✓" in screen.out) == (run.code == 0)
     return run.code, run.json["verdict"], run.json["reason"]
 
@@ -88,6 +88,12 @@ def test_opusplan(world, saved, lines, result):
     assert judged(world, "opusplan") == result
 
 
+def test_an_opusplan_that_was_not_saved_is_blamed_on_that_only_if_it_would_work(world):
+    world.write(USER, {"availableModels": ["sonnet"]})
+    append(world, *ALL_SONNET)
+    assert judged(world, "opusplan") == (1, "not-as-chosen", "settings")
+
+
 def test_a_setting_at_fault_is_named_with_its_line(world):
     world.state(trusted=True)
     world.write(USER, {"model": "opusplan"})
@@ -116,6 +122,37 @@ def test_a_subagent(world, named, answer, result):
     if answer:
         subagent(world, **answer)
     assert judged(world, "subagent") == result
+
+
+def test_a_variable_that_moves_a_subagent_is_named(world):
+    define_reviewer(world)
+    world.env |= {"CLAUDE_CODE_SUBAGENT_MODEL": "haiku", "CLAUDE_CODE_SUBAGENT_MODEL_FORCE": "1"}
+    append(world, *agent_call())
+    subagent(world, HAIKU)
+    assert judged(world, "subagent") == (1, "not-as-chosen", "settings")
+
+
+@pytest.mark.parametrize(("line", "code"), [("", 0), ("Model: opus\n", 1)])
+def test_a_definition_with_no_model_passes_unless_it_meant_to_have_one(world, line, code):
+    world.write("home/.claude/agents/a.md", f"---\nname: reviewer\ndescription: Reviews\n{line}---\nGo.\n")
+    append(world, *agent_call())
+    subagent(world, SONNET)
+    assert judged(world, "subagent")[0] == code
+
+
+def test_a_subagent_whose_request_failed(world):
+    append(world, *agent_call())
+    failure = {**reply("b", model="<synthetic>")[0], "isApiErrorMessage": True}
+    append(world, failure, session="agent-a", folder=project_folder(world) / "session/subagents")
+    assert judged(world, "subagent") == (1, "not-used", "subagent-failed")
+
+
+def test_the_reply_that_a_fork_repeats_counts_once(world):
+    append(world, *agent_call())
+    append(world, *agent_call(), session="agent-fork", folder=project_folder(world) / "session/subagents")
+    subagent(world, SONNET, "fork")
+    rows = world.run("verify", "--json").json["answered"]
+    assert [(row["agent"], row["replies"]) for row in rows] == [(None, 1), ("fork", 1)]
 
 
 @pytest.mark.parametrize(

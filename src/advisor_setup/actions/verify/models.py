@@ -64,6 +64,8 @@ class ModelReport(NamedTuple):
 
     @property
     def page(self) -> str:
+        if self.judgment.cause:
+            return self.judgment.cause.page
         if self.judgment.verdict == "not-as-chosen" and self.judgment.is_about_effort:
             return "effort"
         usual = _PAGES.get((self.approach, self.judgment.verdict), "which-model-answered")
@@ -96,7 +98,7 @@ def verdict_blocks(
     # A flow has its own words for a test that passed. Only we know what to do about one that did not.
     if next_step or report.judgment.verdict != "as-chosen":
         yield from (Gap(), Line(_next_step(report)))
-    if next_step:
+    if next_step and not report.judgment.cause:  # A finding has its own link.
         yield Line(t("common.read-more", page=report.page), "quiet")
 
 
@@ -132,6 +134,8 @@ def without_advisor_blocks(context: Context, report: ModelReport) -> Iterator[Bl
 def _headline(report: ModelReport) -> str:
     judgment = report.judgment
     match judgment.verdict:
+        case "not-as-chosen" if report.approach == "subagent" and not judgment.wanted_model:
+            return report.words("not-as-chosen.unnamed")
         case "as-chosen" | "not-as-chosen":
             about = "effort" if judgment.is_about_effort else report.approach
             return report.words(f"{judgment.verdict}.{about}")

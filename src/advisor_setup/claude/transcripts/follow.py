@@ -96,4 +96,4 @@ def _active(results: Iterable[SessionResult]) -> list[SessionResult]:
 
 def _is_at_rest(result: SessionResult) -> bool:
     """A subagent in the background answers after the turn that called it has ended."""
-    return result.turn_ended and not (result.delegated and result.awaits_subagent)
+    return result.turn_ended and not (result.delegated and "awaited" in result.subagent_states)

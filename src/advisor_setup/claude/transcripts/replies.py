@@ -3,15 +3,14 @@
 from advisor_setup.claude.transcripts.mode import Mode
 from advisor_setup.claude.transcripts.records import LOCAL_MODEL, Record
 from advisor_setup.rules.catalog import bare
-from advisor_setup.rules.usage.answers import Fallback, Reply, Role
+from advisor_setup.rules.usage.answers import Fallback, Reply, Role, SubagentState
 
 
 class Replies:
     def __init__(self, *, subagent: bool = False) -> None:
         self.by_id: dict[str, Reply] = {}
         """A reply that takes several lines is there once."""
-        self.is_awaited = subagent
-        """It is a subagent's conversation, and has had neither a reply nor an error."""
+        self.state: SubagentState = "awaited"
         self._subagent = subagent
         self._mode = Mode()
         self._fallback: Fallback | None = None
@@ -20,7 +19,7 @@ class Replies:
         was_planning = self._mode.planning
         self._mode.take(record)
         if record.type == "assistant":
-            self.is_awaited = False
+            self.state = "failed" if record.is_api_error_message else "answered"
             self._take_reply(record)
         elif record.subtype == "model_fallback":
             self._take_fallback(record)

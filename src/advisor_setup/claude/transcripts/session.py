@@ -105,13 +105,15 @@ class Session:
 
     def replies(self, since: float = 0) -> list[Reply]:
         """Oldest first."""
-        found = []
+        found: dict[tuple[str, str], Reply] = {}
         for path, replies in self._replies.items():
-            new = [reply for reply in replies.by_id.values() if reply.time >= since]
+            new = {key: reply for key, reply in replies.by_id.items() if reply.time >= since}
             if new and path != str(self.path) and (asked_for := model_in_call(Path(path))):
-                new = [reply._replace(model_in_call=asked_for) for reply in new]
-            found += new
-        return sorted(found, key=lambda reply: reply.time)
+                new = {key: reply._replace(model_in_call=asked_for) for key, reply in new.items()}
+            # The main conversation comes first. A subagent that forks it repeats its last reply.
+            for key, reply in new.items():
+                found.setdefault((key, reply.model), reply)
+        return sorted(found.values(), key=lambda reply: reply.time)
 
     def judge(self, since: float = 0) -> SessionResult:
         progress = self.progress
@@ -126,7 +128,9 @@ class Session:
         return result._replace(
             path=self.path,
             replies=self.replies(since),
-            awaits_subagent=any(replies.is_awaited for replies in self._replies.values()),
+            subagent_states={
+                replies.state for path, replies in self._replies.items() if path != str(self.path)
+            },
             skipped=skipped,
             totals=progress.totals,
             version=progress.version,

@@ -9,6 +9,8 @@ PLAN_TOKENS = 200_000
 
 Role = Literal["main", "plan", "subagent"]
 """`plan` is the main conversation while it is in plan mode."""
+SubagentState = Literal["awaited", "answered", "failed"]
+"""`awaited` has started, and has had neither a reply nor an error yet."""
 
 
 class Fallback(NamedTuple):

@@ -1,11 +1,11 @@
 """Was the advisor consulted? The verdict on what a session's transcripts hold."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
-from advisor_setup.rules.usage.answers import Reply
+from advisor_setup.rules.usage.answers import Reply, SubagentState
 from advisor_setup.rules.usage.outcomes import ANSWERED, Loss, Outcome
 from advisor_setup.rules.usage.timeline import Failure, State, Timeline
 from advisor_setup.rules.usage.tokens import ModelTotal, Tokens
@@ -92,8 +92,7 @@ class SessionResult(NamedTuple):
     """Of the transcript, if there is one."""
     replies: Sequence[Reply] = ()
     """Who gave each one, oldest first. Subagents are included."""
-    awaits_subagent: bool = False
-    """A subagent has started, and has had neither a reply nor an error yet."""
+    subagent_states: Collection[SubagentState] = ()
     from_log: bool = False
     """Only a job's log is left of it, and a log does not record the effort."""
     skipped: Mapping[str, int] = {}

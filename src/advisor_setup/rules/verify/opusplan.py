@@ -25,20 +25,26 @@ def judge_opusplan(snapshot: Snapshot, session: SessionResult) -> Judgment:
 
     judgment = Judgment("not-as-chosen", None, wrong, rest)
     once_worked = any(_is_step_up(snapshot, plan, other.intended) for plan in plans for other in others)
-    if reason := _reason(snapshot, wrong, once_worked=once_worked):
+    if reason := _recorded_reason(wrong, once_worked=once_worked):
         return judgment._replace(reason=reason)
-    return explained(judgment, plan_mode.check(snapshot, roles_of(snapshot)))
+    return _explained_by_settings(snapshot, judgment)
 
 
-def _reason(snapshot: Snapshot, wrong: Reply, *, once_worked: bool) -> Reason | None:
-    """None if it takes a diagnosis to find it."""
+def _recorded_reason(wrong: Reply, *, once_worked: bool) -> Reason | None:
     if wrong.fallback:
         return "fallback"
     if wrong.too_long and family_of(wrong.model) == "sonnet":
         return "too-long"
-    if once_worked:
-        return "lost"
-    return None if plan_mode.opusplan_request(snapshot) else "not-saved"
+    return "lost" if once_worked else None
+
+
+def _explained_by_settings(snapshot: Snapshot, judgment: Judgment) -> Judgment:
+    if plan_mode.opusplan_request(snapshot):
+        return explained(judgment, plan_mode.check(snapshot, roles_of(snapshot)))
+    # It may have been given as an option. Something that stops it even then is the cause.
+    launch = snapshot.launched({"--model": "opusplan"})
+    judgment = explained(judgment, plan_mode.check(launch, roles_of(launch)))
+    return judgment if judgment.cause else judgment._replace(reason="not-saved")
 
 
 def _presumed_rest(snapshot: Snapshot, plan: Reply) -> str | None:

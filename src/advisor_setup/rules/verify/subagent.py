@@ -23,6 +23,8 @@ _BUILT_IN = ("general-purpose", "Explore", "Plan", "claude", "claude-code-guide"
 
 def judge_subagent(snapshot: Snapshot, session: SessionResult) -> Judgment:
     replies = last_of_each_kind(reply for reply in session.replies if reply.role == "subagent")
+    if not replies and "failed" in session.subagent_states:
+        return Judgment("not-used", "subagent-failed")
     if not replies:
         return Judgment("not-used", "not-started" if session.delegated else "not-called")
     agents = {agent.name: agent for agent in subagents_of(snapshot, roles_of(snapshot)) if agent.model}
@@ -30,10 +32,7 @@ def judge_subagent(snapshot: Snapshot, session: SessionResult) -> Judgment:
     judgments = []
     for reply in replies:
         if agent := agents.get(reply.agent or ""):
-            judgment = _judge_reply(snapshot, reply, agent.definition.model, main_models)
-            if judgment.verdict == "not-as-chosen" and not judgment.reason:
-                judgment = explained(judgment, _problems(snapshot, agent))
-            judgments.append(judgment)
+            judgments.append(_judge_agent(snapshot, reply, agent, main_models))
         elif reply.agent in _BUILT_IN:
             judgments.append(Judgment("not-used", "only-built-in", reply))
         else:
@@ -41,11 +40,18 @@ def judge_subagent(snapshot: Snapshot, session: SessionResult) -> Judgment:
     return decisive(judgments)
 
 
-def _judge_reply(
-    snapshot: Snapshot, reply: Reply, named: str | None, main_models: Collection[str]
-) -> Judgment:
-    if named is None:
-        return Judgment("as-chosen", None, reply)
+def _judge_agent(snapshot: Snapshot, reply: Reply, agent: Subagent, main_models: Collection[str]) -> Judgment:
+    if named := agent.definition.model:
+        judgment = _judge_reply(snapshot, reply, named, main_models)
+        is_unexplained = judgment.verdict == "not-as-chosen" and not judgment.reason
+        return explained(judgment, _problems(snapshot, agent)) if is_unexplained else judgment
+    # Any model will do, unless it tried to name one, as with `Model:`.
+    slips = [found for found in _problems(snapshot, agent) if found.id == "agent-key-ignored"]
+    judgment = explained(Judgment("not-as-chosen", None, reply), slips)
+    return judgment if judgment.cause else Judgment("as-chosen", None, reply)
+
+
+def _judge_reply(snapshot: Snapshot, reply: Reply, named: str, main_models: Collection[str]) -> Judgment:
     on_main_model = reply.model in main_models
     if named == "inherit":
         wanted = min(main_models, default=reply.model)
@@ -68,4 +74,4 @@ def _judge_reply(
 
 def _problems(snapshot: Snapshot, agent: Subagent) -> Iterator[Finding]:
     for _, problems in subagents.problems_of(snapshot, roles_of(snapshot), [agent]):
-        yield from problems
+        yield from (found._replace(agents=(agent.name,)) for found in problems)

@@ -29,10 +29,7 @@ def judge_models(approach: ModelApproach, snapshot: Snapshot, session: SessionRe
     # In a log, what is in doubt is whether another model's tokens were consultations.
     has_gaps = session.doubtful and not session.from_log
     if not session.replies:
-        if session.failure or session.verdict == "request-failed":
-            return Judgment("request-failed")
-        is_empty = session.verdict == "no-session" and not has_gaps
-        return Judgment("no-session") if is_empty else Judgment("unknown", "unreadable")
+        return _judge_silence(session, has_gaps=has_gaps)
     judgment = _judge(approach, _as_it_was(snapshot, session), session)
     if has_gaps and judgment.verdict in ("as-chosen", "not-used"):
         return Judgment("unknown", "unreadable")
@@ -66,6 +63,15 @@ def agent_to_test(snapshot: Snapshot) -> Subagent | None:
         return snapshot.distrusts(agent.definition.layer), agent.definition.model in (None, "inherit")
 
     return min(agents, key=drawbacks, default=None)
+
+
+def _judge_silence(session: SessionResult, *, has_gaps: bool) -> Judgment:
+    """A session in which we found no reply."""
+    if session.failure or session.verdict == "request-failed":
+        return Judgment("request-failed")
+    if session.verdict == "no-session" and not has_gaps:
+        return Judgment("no-session")
+    return Judgment("unknown", "only-totals" if session.from_log else "unreadable")
 
 
 def _judge(approach: ModelApproach, snapshot: Snapshot, session: SessionResult) -> Judgment:

@@ -13,6 +13,7 @@ Reason = Literal[
     "settings",
     "this-session",
     "unreadable",
+    "only-totals",
     "unknown-model",
     # opusplan
     "too-long",
@@ -24,6 +25,7 @@ Reason = Literal[
     "named-in-call",
     "not-called",
     "not-started",
+    "subagent-failed",
     "only-built-in",
     "no-definition",
     # One model

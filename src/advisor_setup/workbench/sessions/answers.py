@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from advisor_setup.blocks import Block, Fields, Line
+from advisor_setup.blocks import Block, Fields, Gap, Line
 from advisor_setup.knowledge.text import find, number, t
 from advisor_setup.rules.catalog import Catalog
 from advisor_setup.rules.usage.answers import PLAN_TOKENS, Answered, Fallback, Reply, answered, fallbacks
@@ -19,6 +19,7 @@ def answered_blocks(replies: Sequence[Reply], catalog: Catalog) -> Iterator[Bloc
         yield Fields([(_role(row), _summary(row, catalog)) for row in rows[:MAX_ROWS]])
     if len(rows) > MAX_ROWS:
         yield Line(t("verify.answered.more", shown=MAX_ROWS, count=len(rows)), "quiet", 2)
+    yield Gap()
     for fallback in fallbacks(replies)[-MAX_FALLBACKS:]:
         yield Line(_fallback_words(fallback, catalog), "warn")
     if _outgrew_its_planner(replies):
