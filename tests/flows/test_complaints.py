@@ -102,10 +102,11 @@ def test_a_strong_match_does_not_skip_the_diagnosis(world, words):
     assert "DO_NOT_TRACK" in complain(world, words).text
 
 
-def test_a_question_changes_nothing_even_with_a_yes(world):
+@pytest.mark.parametrize(("topic", "code"), [("turn-off", 0), ("advisor-cost", 1)])
+def test_a_question_changes_nothing_even_with_a_yes(world, topic, code):
     settings = {**PAIR, "env": {"CLAUDE_CODE_DISABLE_ADVISOR_TOOL": "1"}}
     world.write(USER, settings)
-    assert (complain(world, "--yes", "turn-off").code, world.read(USER)) == (1, settings)
+    assert (complain(world, "--yes", topic).code, world.read(USER)) == (code, settings)
 
 
 def test_a_question_from_a_newcomer_gets_no_cross(world):

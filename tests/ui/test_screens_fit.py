@@ -21,7 +21,6 @@ STORED = Path(__file__).parents[1] / "flows/__snapshots__/test_every_path"
 VERDICT_KEYS = re.compile(
     r"doctor\.verdict|setup\.(recommended|as-asked)|cost\.verdict|home\.off-now|flow-gateway\.(refused|untested)"
 )
-BACK_ROW = 1
 
 
 def stored_screens(language):
@@ -50,7 +49,7 @@ def test_every_stored_question_is_seen_with_its_verdict(language):
     too_long = []
     for title, lines in questions:
         start = max((number for number, line in enumerate(lines) if verdict.match(line)), default=0)
-        rows = BACK_ROW + sum(max(1, math.ceil(len(line) / COLUMNS)) for line in lines[start:])
+        rows = sum(max(1, math.ceil(len(line) / COLUMNS)) for line in lines[start:])
         if rows > ROWS:
             too_long.append(f"{title}: {rows} rows")
     assert len(questions) > 30

@@ -60,7 +60,8 @@ def classify(context: Context, work: Work) -> Step:
     text = (work.pasted or work.facts.get("description", "")).strip()
     work = work._replace(pasted="")
     facts: Facts = {"topic": "none", "already-failed": "no", "subject-known": "yes", "description": ""}
-    given = _given_subject(context, work)
+    # Someone who was asked to describe their problem has said that it is another one.
+    given = None if work.facts.get("description") else _given_subject(context, work)
     if is_command(text):
         # The diagnosis reads it as `doctor` reads a command, and keeps only its models for later steps.
         facts["subject"] = given or likeliest_subject(examine(context, [text]))
