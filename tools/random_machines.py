@@ -1,9 +1,12 @@
 """Compares `doctor` with the real client on seeded random machines, and prints each disagreement.
 
-.ci/sandbox .venv/bin/python tools/random_machines.py PATH_TO_CLAUDE [COUNT [FIRST_SEED]] [--ordinary]
+.ci/sandbox .venv/bin/python tools/random_machines.py PATH_TO_CLAUDE [COUNT [FIRST_SEED]] [KIND]
 
 The truth is whether the first request of `claude -p`, started by a real bash, zsh or fish, can consult an
-advisor. A machine is made from its seed alone, so a COUNT of 1 replays one, and shows what `doctor` found.
+advisor. With --roles it is which models that command sends: in plan mode, outside it, and for each agent that
+is called.
+
+A machine is made from its seed alone, so a COUNT of 1 replays one, and shows what `doctor` found.
 """
 
 import argparse
@@ -16,19 +19,38 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
-from machines import odd, ordinary
+from machines import odd, ordinary, roles, truth
 from machines.parts import POLICY, Scenario
 
 from support.standin import Request, StandIn
 from support.world import STATE, World
 
 FIRST_PARTY = "api.anthropic.com"
+
+
+class Outcome(NamedTuple):
+    """One run of `doctor`, beside the truth."""
+
+    way: str
+    result: dict[str, Any]
+    truth: str
+    has_wrong_models: bool = False
+    detail: str = ""
+
+    @property
+    def grade(self) -> str:
+        if self.result["verdict"] == "unknown":
+            return "cannot tell"
+        if self.result["verdict"] != self.truth:
+            return "false yes" if self.result["verdict"] == "on" else "wrong"
+        return "wrong models" if self.has_wrong_models else "right"
 
 
 class FirstPartyStandIn(StandIn):
@@ -102,8 +124,13 @@ def can_consult(request: Request) -> bool:
     return bool(request.live_advisor) and history.rfind('"tool_removal"') <= history.rfind('"tool_addition"')
 
 
-def compare(world: World, scenario: Scenario, standin: FirstPartyStandIn) -> tuple[str, dict[str, Any]]:
-    """The true verdict, and `doctor`'s result by default, with `--ask-shell` and with `--static`."""
+def restore(world: World, original: Path) -> None:
+    shutil.rmtree(world.home)
+    shutil.copytree(original, world.home, symlinks=True)
+
+
+def compare_advisor(world: World, scenario: Scenario, standin: FirstPartyStandIn) -> Iterator[Outcome]:
+    """`doctor`'s result by default, with `--ask-shell` and with `--static`."""
     if scenario.earlier:
         type_in_shell(world, scenario.earlier)
     # Either program may rewrite settings, so each starts from the same files.
@@ -115,18 +142,61 @@ def compare(world: World, scenario: Scenario, standin: FirstPartyStandIn) -> tup
         # The answer must hold for the next launch, with the flag that asking left behind.
         shutil.copy(world.root / STATE, original)
     for option in "--ask-shell", "--static":
-        shutil.rmtree(world.home)
-        shutil.copytree(original, world.home, symlinks=True)
+        restore(world, original)
         results[option] = doctor(world, scenario, option)
     standin.requests.clear()
     is_session = not scenario.line.startswith("claude agents")
     type_in_shell(world, f"{scenario.line} -p hi" if is_session else scenario.line)
-    return "on" if any(map(can_consult, standin.messages[:1])) else "off", results
+    verdict = "on" if any(map(can_consult, standin.messages[:1])) else "off"
+    return (Outcome(way, result, verdict) for way, result in results.items())
 
 
-def make_machine(
-    root: Path, seed: int, args: argparse.Namespace, standin: FirstPartyStandIn
-) -> tuple[World, Scenario]:
+def compare_roles(
+    world: World, scenario: Scenario, wishes: roles.Wishes, standin: FirstPartyStandIn
+) -> Iterator[Outcome]:
+    """`doctor`'s result for each of the other approaches."""
+    standin.answer = truth.Delegator([])
+    if scenario.earlier:
+        type_in_shell(world, scenario.earlier)
+    original = shutil.copytree(world.home, world.root / "original", symlinks=True)
+
+    def requests_of(options: str, agents: list[str]) -> list[Request]:
+        restore(world, original)
+        standin.requests.clear()
+        standin.answer = truth.Delegator(agents)
+        type_in_shell(world, f"{scenario.line} {options} -p hi")
+        return standin.messages
+
+    usual = requests_of("--permission-mode default", [name for name, _ in wishes.agents])
+    main = next(filter(truth.is_main, usual), None)
+    plan = next(filter(truth.is_main, requests_of("--permission-mode plan", [])), None)
+    agents = {name: truth.model_of(request) for request in usual if (name := truth.agent_of(request))}
+    sent = truth.Sent(
+        main and truth.model_of(main), main and truth.effort_of(main), plan and truth.model_of(plan), agents
+    )
+    restore(world, original)
+    for approach in "opusplan", "subagent", "model":
+        result = doctor(world, scenario, "--for", approach)
+        verdict = "on" if truth.works(approach, wishes, sent) else "off"
+        yield Outcome(
+            approach, result, verdict, has_wrong_models(approach, result, sent), f"{wishes}, {sent}"
+        )
+
+
+def has_wrong_models(approach: str, result: dict[str, Any], sent: truth.Sent) -> bool:
+    """Whether `doctor` names other models than were sent, without saying that an alias may change them."""
+    if result["verdict"] == "crashed" or any(found["id"] == "launch-unclear" for found in result["findings"]):
+        return False
+    main = truth.plain(result["main_model"])
+    if approach == "opusplan":
+        return (main, truth.plain(result["plan_model"])) != (sent.main, sent.plan)
+    if approach == "model":
+        return (main, result["effort"]) != (sent.main, sent.effort)
+    told = {agent["name"]: truth.plain(agent["model"]) for agent in result["agents"] if agent["model"]}
+    return any(told.get(name, model) not in (model, sent.plan) for name, model in sent.agents.items())
+
+
+def try_machine(root: Path, seed: int, args: argparse.Namespace, standin: FirstPartyStandIn) -> list[Outcome]:
     chance = Random(seed)
     world = World(root)
     world.real_client(args.client, standin)
@@ -135,15 +205,23 @@ def make_machine(
     if chance.random() < (0.9 if args.ordinary else 0.5):
         del world.env["ANTHROPIC_BASE_URL"]
     POLICY.unlink(missing_ok=True)
-    scenario = (ordinary if args.ordinary else odd).furnish(world, args.client, chance)
+    if args.roles:
+        scenario, wishes = roles.furnish(world, chance, standin.url)
+    else:
+        scenario = (ordinary if args.ordinary else odd).furnish(world, args.client, chance)
     world.env["SHELL"] = shutil.which(scenario.shell) or sys.exit(f"{scenario.shell} is not installed.")
-    return world, scenario
+    if args.roles:
+        outcomes = list(compare_roles(world, scenario, wishes, standin))
+    else:
+        outcomes = list(compare_advisor(world, scenario, standin))
 
-
-def grade(verdict: str, truth: str) -> str:
-    if verdict == "unknown":
-        return "cannot tell"
-    return "right" if verdict == truth else "wrong"
+    for outcome in outcomes:
+        is_expected = outcome.grade == "cannot tell" and outcome.way.startswith("--")
+        if (outcome.grade != "right" and not is_expected) or args.count == 1:
+            causes = [f"{found['id']}: {found['message']}" for found in outcome.result["findings"][:2]]
+            print(f"seed {seed}, {outcome.way}, {outcome.grade}: truly {outcome.truth}, {scenario}")
+            print(*causes, outcome.detail, sep="\n")
+    return outcomes
 
 
 def main(args: argparse.Namespace) -> int:
@@ -151,21 +229,17 @@ def main(args: argparse.Namespace) -> int:
     with FirstPartyStandIn(Path.home()) as standin:
         for seed in range(args.first, args.first + args.count):
             with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-                world, scenario = make_machine(Path(folder), seed, args, standin)
-                truth, results = compare(world, scenario, standin)
-            tally[f"truly {truth}"] += 1
-            for way, result in results.items():
-                mark = grade(result["verdict"], truth)
-                tally[f"{way}: {mark}"] += 1
-                if mark == "wrong" or (mark, way) == ("cannot tell", "default") or args.count == 1:
-                    causes = [f"{found['id']}: {found['message']}" for found in result["findings"][:2]]
-                    print(f"seed {seed}, {way}, {mark}: truly {truth}, {scenario}, {causes}", flush=True)
+                outcomes = try_machine(Path(folder), seed, args, standin)
+            tally.update(f"{outcome.way}: {outcome.grade}" for outcome in outcomes)
+            tally.update(f"{outcome.way}: truly {outcome.truth}" for outcome in outcomes)
             if (seed - args.first + 1) % 50 == 0:
-                print(f"after seed {seed}: {dict(sorted(tally.items()))}", flush=True)
+                print(f"after seed {seed}: {dict(sorted(tally.items()))}")
+            sys.stdout.flush()
         standin.shutdown()
     print(json.dumps(dict(sorted(tally.items())), indent=2))
+    mistakes = [name for name in tally if name.endswith(("wrong", "false yes", "wrong models"))]
     too_unsure = args.ordinary and tally["default: cannot tell"] > args.count / 100
-    return int(bool(tally["default: wrong"] or tally["--ask-shell: wrong"] or too_unsure))
+    return int(too_unsure or any(not name.startswith("--static") for name in mistakes))
 
 
 if __name__ == "__main__":
@@ -175,7 +249,11 @@ if __name__ == "__main__":
     parser.add_argument("client", type=lambda path: Path(path).resolve())
     parser.add_argument("count", type=int, nargs="?", default=500)
     parser.add_argument("first", type=int, nargs="?", default=0)
-    parser.add_argument("--ordinary", action="store_true", help="common installs, logins and profiles")
+    kind = parser.add_mutually_exclusive_group()
+    kind.add_argument("--ordinary", action="store_true", help="common installs, logins and profiles")
+    kind.add_argument(
+        "--roles", action="store_true", help="opusplan, subagents, and one model with its effort"
+    )
     if not os.path.ismount(POLICY.parent):
         sys.exit("Run this under .ci/sandbox: it writes a managed policy.")
     sys.exit(main(parser.parse_args()))

@@ -155,6 +155,7 @@ EXAMPLES = {
     "choice-overridden.indirect": at(
         "project", "agent", "boss", **LIGHTER, main_from=MainOrigin("agent", "boss")
     ),
+    "choice-overridden.session": at(main="Opus 5.6", effort="high"),
     "choice-overridden.unexplained": at(**LIGHTER),
     "choice-overridden.effort": at("profile", var.EFFORT, "medium", **LOWER),
     "choice-overridden.cap": at("project", "maxEffortLevel", "medium", **LOWER),

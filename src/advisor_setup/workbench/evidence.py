@@ -61,6 +61,8 @@ class Evidence:
         if session is None:
             return diagnosis
         if session.own and not another_launch:
+            if self._machine.is_sandboxed:
+                diagnosis = sessions.with_roles_seen(diagnosis, session)
             return sessions.with_own(diagnosis, session)
         if session.verdict == "no-session":
             return diagnosis

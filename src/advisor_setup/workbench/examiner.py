@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from packaging.version import Version
 
@@ -30,6 +31,9 @@ from advisor_setup.rules.diagnosis.verdict import Answer, Diagnosis, concluded, 
 from advisor_setup.rules.models.pairs import effective_pair
 from advisor_setup.workbench.results import Waiting
 
+if TYPE_CHECKING:
+    from advisor_setup.claude.client.agent_trial import AgentTrial
+
 REFRESH_SECONDS = 1.0
 """How long after its first answer the client is given to renew its cached feature flags."""
 
@@ -53,6 +57,7 @@ class Examiner:
         self._taken: Snapshot | None = None
         self._completed: Snapshot | None = None
         self._conversation: Conversation | None = None
+        self._agent_trial: AgentTrial | None = None
         self._hung = False
         self._settings_before: bytes | None = None
         self.notes: list[Finding] = []
@@ -154,7 +159,9 @@ class Examiner:
         """Ends the conversation. Do this around an edit too, after which its answers no longer hold."""
         if self._conversation:
             self._conversation.close()
-        self._conversation = None
+        if self._agent_trial:
+            self._agent_trial.close()
+        self._conversation = self._agent_trial = None
 
     def _complete(self, snapshot: Snapshot) -> Snapshot:
         """Adds the client's version, the plugins and a resumed session's model."""
@@ -182,6 +189,8 @@ class Examiner:
             return self.from_cache(argv)
         # The files are taken again, because the client may have changed them as it started.
         snapshot = self.from_files(argv)
+        if self._agent_trial:
+            snapshot = replace(snapshot, agent_files=self._agent_trial.corrected(snapshot.agent_files))
         return replace(
             snapshot,
             catalog=self._learn_models(snapshot, opening),
@@ -206,6 +215,10 @@ class Examiner:
             self.close()
             self._settings_before = _user_settings(snapshot)
             self._conversation = Conversation(snapshot, told)
+            if snapshot.agent_files:
+                from advisor_setup.claude.client.agent_trial import AgentTrial
+
+                self._agent_trial = AgentTrial(self._machine, snapshot)
         return self._conversation
 
     def _read_opening(self, snapshot: Snapshot) -> Opening | Silence:

@@ -27,7 +27,7 @@ EXIT_SECONDS = 0.5
 
 _MAX_STRAY_LINES = 10_000
 _MAX_NAME_LENGTH = 300
-_STREAMS = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
+STREAMS = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
 _DEBUG = "--debug-to-stderr"
 # Settings that make the client run a command as it starts.
 _HELPERS = (
@@ -42,7 +42,7 @@ _REASONS: dict[Ruling, str] = {
     "main-model-unsupported": "base model {main} does not support",
     "advisor-model-invalid": "{advisor} is not a valid advisor",
 }
-_UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 
 class _Silent(Exception):
@@ -99,7 +99,7 @@ class Conversation:
             return opening._replace(plan=self.plan_model()) if has_two_models else opening
         except _Silent as silent:
             silence = silent.silence
-        except _UNREADABLE:
+        except UNREADABLE:
             silence = Silence.NO_ANSWER
         self._child.stop()
         self._broken = True
@@ -141,7 +141,7 @@ class Conversation:
             usage = self._request("get_context_usage", detail="summary")
             self._request("set_permission_mode", mode="default")
             return usage["model"] if usage and isinstance(usage["model"], str) else None
-        except (_Silent, *_UNREADABLE):
+        except (_Silent, *UNREADABLE):
             self._broken = True
             return None
 
@@ -201,7 +201,7 @@ class Conversation:
             if self._request("apply_flag_settings", settings=settings) is None:
                 return None
             return read_applied(self._request("get_settings"))
-        except (_Silent, *_UNREADABLE):
+        except (_Silent, *UNREADABLE):
             self._broken = True
             return None
 
@@ -210,7 +210,7 @@ class Conversation:
         quiet = {**dict.fromkeys(_HELPERS, ""), **NO_DISCOVERY}
         try:
             command = self._stack.enter_context(guarded(snapshot.programs[0], self.briefing, quiet))
-            argv = [*command, *_STREAMS, "--no-session-persistence", *options]
+            argv = [*command, *STREAMS, "--no-session-persistence", *options]
             self._child = Child(argv, child_env(snapshot.env), folder_for(snapshot), _is_remark)
         except OSError:
             self._broken = True
@@ -226,12 +226,7 @@ class Conversation:
         return self._replies(subtype, time.monotonic() + QUESTION_SECONDS)[subtype]
 
     def _send(self, subtype: str, **fields: object) -> None:
-        request = {
-            "type": "control_request",
-            "request_id": subtype,
-            "request": {"subtype": subtype, **fields},
-        }
-        self._child.send(json.dumps(request).encode() + b"\n")
+        self._child.send(control_request(subtype, **fields))
 
     def _replies(self, last: str, deadline: float) -> dict[str, Any]:
         """Each reply by its request's name, up to the one named `last`. A refused request has None."""
@@ -258,6 +253,11 @@ class Conversation:
             return Silence.NO_ANSWER  # It would start for the user, but lacks an option that we need.
         forbidden = re.search(r"your organization|managed settings|administrator policy", said, re.IGNORECASE)
         return Silence.FORBIDDEN if forbidden else Silence.EXITED
+
+
+def control_request(subtype: str, **fields: object) -> bytes:
+    request = {"type": "control_request", "request_id": subtype, "request": {"subtype": subtype, **fields}}
+    return json.dumps(request).encode() + b"\n"
 
 
 def _is_remark(line: str) -> bool:

@@ -25,30 +25,32 @@ def read_agent_files(machine: Machine, config_dir: Path) -> list[AgentDefinition
 
 
 def read_plugin_agents(plugin: str, folder: Path) -> list[AgentDefinition]:
-    definitions = []
-    for path in _markdown_files(folder):
-        text = _text(path)
-        if isinstance(text, str):
-            definitions.append(plugin_definition(plugin, path, text))
-    return definitions
+    contents = ((path, _content(path)) for path in _markdown_files(folder))
+    return [
+        plugin_definition(plugin, path, _text(data)) for path, data in contents if isinstance(data, bytes)
+    ]
 
 
 def _read(scope: Scope, path: Path) -> AgentDefinition:
-    text = _text(path)
-    if isinstance(text, Fault):
-        return AgentDefinition(path.stem, Layer(scope, path, {}, fault=text))
-    return file_definition(scope, path, text)
+    data = _content(path)
+    if isinstance(data, Fault):
+        return AgentDefinition(path.stem, Layer(scope, path, {}, fault=data))
+    return file_definition(scope, path, _text(data))._replace(content=data)
 
 
-def _text(path: Path) -> str | Fault:
+def _content(path: Path) -> bytes | Fault:
     try:
         data = read_bytes(path)
     except OSError as error:
         return unreadable(error)._replace(line=1)
     if data is None:
         return Fault("broken-link", 1)
-    # Claude Code gets past a stray byte, but not past the UTF-16 that Windows PowerShell writes.
-    return Fault("encoding", 1) if b"\0" in data[:8] else data.decode(errors="replace")
+    # Claude Code does not read the UTF-16 that Windows PowerShell writes.
+    return Fault("encoding", 1) if b"\0" in data[:8] else data
+
+
+def _text(data: bytes) -> str:
+    return data.decode(errors="replace")  # Claude Code gets past a stray byte.
 
 
 def _is_documentation(file: AgentDefinition) -> bool:

@@ -1,12 +1,21 @@
 """Reads a `claude` that is a script around the real one, for what it adds to every start."""
 
 import re
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from advisor_setup.claude.config.layers import read_bytes
 from advisor_setup.rules.config import variables as var
-from advisor_setup.rules.config.launch import DECISIVE_OPTIONS, Doubt, Launch, Variable
+from advisor_setup.rules.config.launch import (
+    DECISIVE_OPTIONS,
+    ROLE_OPTIONS,
+    TOOL_OPTIONS,
+    Doubt,
+    Launch,
+    Variable,
+    Word,
+)
 from advisor_setup.rules.config.reading import LineReader
 from advisor_setup.rules.config.shell_line import NotSimple, logical_lines
 from advisor_setup.rules.config.sources import Source
@@ -49,12 +58,20 @@ def _call(origin: Source, line: str, reader: LineReader, depth: int) -> Launch |
     call = reader.read(line, origin)
     if call.doubts or call.folder:
         return None
-    # Other options may belong to a program that starts the client, such as `node`.
-    call = call._replace(words=[word for word in call.words if word.typed in DECISIVE_OPTIONS])
+    call = call._replace(words=list(_for_the_client(call.words)))
     inner = Path(call.program)
     if depth and inner.is_absolute():
         return call.within(read_wrapper(inner, reader, depth - 1))
     return call
+
+
+def _for_the_client(words: Sequence[Word]) -> Iterator[Word]:
+    """Other options may belong to a program that starts the client, such as `node`."""
+    option = ""
+    for word in words:
+        option = word.typed or option
+        if word.typed in (*DECISIVE_OPTIONS, *ROLE_OPTIONS, "--bare") or option in TOOL_OPTIONS:
+            yield word
 
 
 def _exports(origin: Source, line: str, reader: LineReader) -> Launch | None:
@@ -73,9 +90,13 @@ def _doubts(origin: Source, line: str) -> list[Doubt]:
     if "--settings" in line:
         # Ours would replace it, so the client's answer would be about another launch.
         return [Doubt("wrapper", "--settings", origin)]
-    for word in re.findall(r"[\w-]+", line):
-        if word in DECISIVE_OPTIONS or (word != "HOME" and (var.is_decisive(word) or var.is_routing(word))):
-            return [Doubt("wrapper", word, origin, client_knows=True)]
-    if _LOADS_MORE.search(line):
-        return [Doubt("wrapper", "source", origin, client_knows=True)]
-    return []
+    words = re.findall(r"[\w-]+", line)
+    names = [word for word in words if _is_decisive(word)][:1]
+    if not names and _LOADS_MORE.search(line):
+        names.append("source")
+    names += [word for word in words if word in (*ROLE_OPTIONS, *var.OF_ROLES)]
+    return [Doubt("wrapper", name, origin, client_knows=True) for name in names]
+
+
+def _is_decisive(word: str) -> bool:
+    return word in DECISIVE_OPTIONS or (word != "HOME" and (var.is_decisive(word) or var.is_routing(word)))

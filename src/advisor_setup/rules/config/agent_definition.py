@@ -18,6 +18,8 @@ class AgentDefinition(NamedTuple):
     layer: Layer
     """Its keys with their lines, and the fault that keeps it from loading."""
     plugin: str | None = None
+    content: bytes = b""
+    """Of its file, for the client to try."""
 
     @property
     def path(self) -> Path | None:

@@ -17,6 +17,8 @@ SOURCE_OPTIONS = ("--managed-settings", "--restricted", "--setting-sources")
 DENYING_OPTIONS = ("--disallowedTools", "--disallowed-tools")
 TOOL_OPTIONS = ("--tools", *DENYING_OPTIONS)
 """Each takes every word up to the next option."""
+ROLE_OPTIONS = ("--effort", "--safe-mode", *TOOL_OPTIONS)
+"""They change the effort or the subagents, and never the advisor."""
 DECISIVE_OPTIONS = (
     *MODEL_OPTIONS, *SOURCE_OPTIONS, "--agent", "--agents", "--permission-mode", "--plugin-dir", "--settings",
 )  # fmt: skip

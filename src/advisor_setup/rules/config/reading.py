@@ -10,6 +10,7 @@ from advisor_setup.rules.config.harmless import QUIET_PROGRAMS, shown_option, sh
 from advisor_setup.rules.config.launch import (
     DASHES,
     DECISIVE_OPTIONS,
+    ROLE_OPTIONS,
     Doubt,
     Launch,
     Variable,
@@ -191,7 +192,8 @@ def _with_variables(launch: Launch, assignments: Sequence[Assignment], origin: S
 def _unclear(words: Sequence[Word]) -> list[Word]:
     """The words whose unknown part could choose a model or a setting."""
     may_be_options = [word for word in words if word.splits and not word.meant]
-    return may_be_options + [word for word in words if word.expands and word.typed in DECISIVE_OPTIONS]
+    options = (*DECISIVE_OPTIONS, *ROLE_OPTIONS)
+    return may_be_options + [word for word in words if word.expands and word.typed in options]
 
 
 def _shown(program: Token, origin: Source) -> str:

@@ -5,6 +5,7 @@ import re
 DISABLE_ADVISOR = "CLAUDE_CODE_DISABLE_ADVISOR_TOOL"
 DISABLE_BETAS = "CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS"
 DISABLE_FLAGS = "CLAUDE_CODE_DISABLE_FEATURE_FLAGS"
+NO_TRAFFIC = "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"
 OPT_IN = "CLAUDE_CODE_ENABLE_DEPRECATED_ADVISOR"
 EXPERIMENTAL = "CLAUDE_CODE_ENABLE_EXPERIMENTAL_ADVISOR_TOOL"
 BASE_URL = "ANTHROPIC_BASE_URL"
@@ -26,10 +27,12 @@ SANDBOXES = (IS_SANDBOX, BUBBLEWRAP)
 BARE = "CLAUDE_CODE_SIMPLE"
 SAFE_MODE = "CLAUDE_CODE_SAFE_MODE"
 NO_PLUGINS = (BARE, SAFE_MODE)
+OF_ROLES = (EFFORT, SUBAGENT_MODEL, FORCE_SUBAGENT_MODEL, SAFE_MODE)
+"""They change the effort or the subagents, and never the advisor."""
 
 OPT_INS = (OPT_IN, EXPERIMENTAL)
 # These two stop flag fetching with any value but "", even "0" and "false".
-PRIVACY_ANY_VALUE = ("DISABLE_TELEMETRY", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC")
+PRIVACY_ANY_VALUE = ("DISABLE_TELEMETRY", NO_TRAFFIC)
 # The client honours these even in a file that it drops over a wrongly typed key.
 OPT_OUTS = (*PRIVACY_ANY_VALUE, "DO_NOT_TRACK")
 PRIVACY = (*OPT_OUTS, "DISABLE_GROWTHBOOK", DISABLE_FLAGS)
@@ -63,7 +66,7 @@ def is_routing(name: str) -> bool:
 
 
 def changes_verdict(name: str) -> bool:
-    return is_decisive(name) or name in (CONFIG_DIR, BASE_URL, *SANDBOXES)
+    return is_decisive(name) or name in (CONFIG_DIR, BASE_URL, *SANDBOXES, *OF_ROLES)
 
 
 def is_on(name: str, value: str) -> bool:

@@ -8,6 +8,7 @@ from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.config.sources import PROJECT_SCOPES
 from advisor_setup.rules.diagnosis.findings import Finding
 from advisor_setup.rules.diagnosis.plan_mode import opusplan_request
+from advisor_setup.rules.diagnosis.sessions import as_seen
 from advisor_setup.rules.diagnosis.subagents import problems_of
 from advisor_setup.rules.diagnosis.verdict import Diagnosis, concluded, diagnose
 from advisor_setup.rules.models.effort import effort_requests
@@ -70,7 +71,11 @@ def about(diagnosis: Diagnosis, approach: Checkable) -> Diagnosis:
     if diagnosis.session and diagnosis.session.own:
         # The commands that a session runs do not inherit its login.
         findings = [found for found in findings if found.id != "not-logged-in"]
-    return concluded(other._replace(session=diagnosis.session, remarks=diagnosis.remarks), findings)
+    other = concluded(other._replace(session=diagnosis.session, remarks=diagnosis.remarks), findings)
+    if not diagnosis.seen:
+        return other
+    other = other._replace(seen=diagnosis.seen, main_model=diagnosis.seen.main)
+    return other if approach in ("advisor", "subagent") else as_seen(other)
 
 
 def with_other_approaches(diagnosis: Diagnosis) -> Diagnosis:

@@ -51,14 +51,16 @@ def check_approach(snapshot: Snapshot, approach: Checkable, told: Told | None = 
         case "subagent":
             yield from subagents.check(snapshot, roles_of(snapshot, told))
         case "model":
-            yield from main_model.check(snapshot, roles_of(snapshot, told))
+            roles = roles_of(snapshot, told)
+            yield from main_model.check(snapshot, roles)
+            if roles.main.is_opusplan:  # Whoever chooses it chooses two models.
+                yield from plan_mode.unfit_halves(snapshot, roles)
         case _:
             assert_never(approach)
 
 
 def _is_unmet_intent(snapshot: Snapshot, found: Finding) -> bool:
-    is_about_effort = found.id == "effort-ignored" or found.variant in ("effort", "cap")
-    if is_about_effort:
+    if found.is_about_effort:
         return found.blocks and snapshot.intent.effort is not None
     return found.id == "choice-overridden" and snapshot.intent.model is not None
 

@@ -15,6 +15,7 @@ _ONLY_FOR: dict[str, tuple[Checkable, ...]] = {
     **dict.fromkeys(("--advisor", *var.BLOCKING, *var.OPT_INS), ("advisor",)),
     **dict.fromkeys(("--effort", var.EFFORT), ("model",)),
     **dict.fromkeys((*TOOL_OPTIONS, var.SUBAGENT_MODEL, var.FORCE_SUBAGENT_MODEL), ("subagent",)),
+    **dict.fromkeys(("--safe-mode", var.SAFE_MODE), ("subagent",)),
 }
 """Options and variables whose unknown value matters to some approaches only."""
 
@@ -25,8 +26,7 @@ def check(snapshot: Snapshot, approach: Checkable, *, client_answered: bool) -> 
         # One line of each file is enough to start from.
         place = doubt.what, doubt.origin.path
         matters = approach in _ONLY_FOR.get(doubt.name, (approach,))
-        # The client does not say what a wrapper's variables do to a subagent.
-        is_told = doubt.client_knows and not (approach == "subagent" and doubt.what == "wrapper")
+        is_told = doubt.client_knows and not (approach == "subagent" and _may_move_agents(doubt))
         if place in reported or not matters or (client_answered and is_told):
             continue
         reported.add(place)
@@ -34,8 +34,13 @@ def check(snapshot: Snapshot, approach: Checkable, *, client_answered: bool) -> 
         yield found._replace(source=doubt.origin, certain=False)
 
 
+def _may_move_agents(doubt: Doubt) -> bool:
+    """The client tells us the main model that a wrapper leads to, but not what it does to a subagent."""
+    return doubt.what == "wrapper" and not var.is_routing(doubt.name)
+
+
 def is_decisive(layer: Layer) -> bool:
-    """Whether a file holds anything that bears on the advisor."""
+    """Whether a file holds anything that bears on which models run."""
     return any(key in layer.values for key in (*INERT_KEYS, "agent")) or any(map(var.is_decisive, layer.env))
 
 

@@ -53,7 +53,7 @@ _BUDGET = {"budget": "status-line-and-alerts"}
 # The option exists, so the page about one that does not is no help.
 _MISUSED_OPTION = dict.fromkeys(("value", "file", "verbose", "root", "subcommand"), "enable-advisor")
 _OVERRIDDEN = {
-    **dict.fromkeys(("model", "indirect", "unexplained"), "model-not-applied"),
+    **dict.fromkeys(("model", "indirect", "unexplained", "session"), "model-not-applied"),
     **dict.fromkeys(("effort", "cap"), "effort"),
     "subagent": "subagent-model-ignored",
 }
@@ -253,6 +253,12 @@ class Finding(NamedTuple):
     @property
     def blocks(self) -> bool:
         return self.severity == "blocker" and self.certain
+
+    @property
+    def is_about_effort(self) -> bool:
+        return self.id == "effort-ignored" or (
+            self.id == "choice-overridden" and self.variant in ("effort", "cap")
+        )
 
     @property
     def is_managed(self) -> bool:

@@ -24,23 +24,27 @@ def check(snapshot: Snapshot, roles: Roles) -> Iterator[Finding]:
     if not_running := _not_running(snapshot, roles):
         yield not_running
         return
-    main, plan = roles.main, roles.plan
-    names = {"main": main.name, "plan": plan.name}
-    problem = None
-    if is_one_model(snapshot, main, plan):
-        cause, setting = _cause(snapshot, roles)
-        problem = finding("plan-mode-same-model", setting, cause, **names)
-    elif is_weaker(plan, main):
-        cause, setting = _cause(snapshot, roles)
-        problem = finding("plan-mode-weaker", setting, cause, **names)
-    if problem:
-        yield problem
-    for model in plan, main:
-        for found in check_name(snapshot, model, main.setting):
-            if not problem or found.key != problem.key:
-                # Whatever families the two halves are of, they differ, and in the right direction.
-                yield found.as_warning() if found.id == "alias-pinned" else found
+    problems = list(unfit_halves(snapshot, roles))
+    yield from problems
+    for model in roles.plan, roles.main:
+        for found in check_name(snapshot, model, roles.main.setting):
+            if any(found.key == problem.key for problem in problems):
+                continue
+            if found.id != "alias-pinned":
+                yield found
+            elif not (model is roles.plan and _is_above_opus(snapshot, model)):
+                yield found.as_warning()  # The halves still differ, and in the right direction.
     yield from _side_effects(snapshot, roles)
+
+
+def unfit_halves(snapshot: Snapshot, roles: Roles) -> Iterator[Finding]:
+    """Where plan mode gets the same model as the rest, or a weaker one."""
+    main, plan = roles.main, roles.plan
+    cause, setting = _cause(snapshot, roles)
+    if is_one_model(snapshot, main, plan):
+        yield finding("plan-mode-same-model", setting, cause, main=main.name, plan=plan.name)
+    elif is_weaker(plan, main):
+        yield finding("plan-mode-weaker", setting, cause, main=main.name, plan=plan.name)
 
 
 def _not_running(snapshot: Snapshot, roles: Roles) -> Finding | None:
@@ -62,6 +66,11 @@ def _not_running(snapshot: Snapshot, roles: Roles) -> Finding | None:
 def is_weaker(plan: Resolved, main: Resolved) -> bool:
     """False for a gateway's own names, whose strength is for whoever chose them to know."""
     return bool(plan.model and main.model and plan.model.latest_rank < main.model.latest_rank)
+
+
+def _is_above_opus(snapshot: Snapshot, planner: Resolved) -> bool:
+    """Pinning `opus` to a stronger model is the way to have that one plan."""
+    return is_weaker(resolve(snapshot, snapshot.aliases["opus"]), planner)
 
 
 def _cause(snapshot: Snapshot, roles: Roles) -> tuple[str | None, Setting | None]:

@@ -6,8 +6,11 @@ from packaging.version import InvalidVersion, Version
 
 from advisor_setup.rules.catalog import bare
 from advisor_setup.rules.diagnosis.findings import Finding, finding
+from advisor_setup.rules.diagnosis.main_model import choice_name
+from advisor_setup.rules.diagnosis.plan_mode import is_weaker
 from advisor_setup.rules.diagnosis.verdict import Diagnosis, concluded, diagnose
 from advisor_setup.rules.models.pairs import refusals, resolve
+from advisor_setup.rules.models.roles import Told
 from advisor_setup.rules.usage.outcomes import Loss
 from advisor_setup.rules.usage.verdict import SessionResult
 
@@ -82,8 +85,48 @@ def with_own(diagnosis: Diagnosis, session: SessionResult) -> Diagnosis:
         for found in findings
         if found.certain and found.id != "no-advisor-configured"
     ]
-    main_model = session.main or diagnosis.main_model
-    return concluded(diagnosis._replace(main_model=main_model, advisor_model=session.last_advisor), for_later)
+    main = session.main or diagnosis.main_model
+    return concluded(diagnosis._replace(main_model=main, advisor_model=session.last_advisor), for_later)
+
+
+def with_roles_seen(diagnosis: Diagnosis, session: SessionResult) -> Diagnosis:
+    """For a running session whose options are out of sight: its latest replies show what they led to."""
+    snapshot = diagnosis.snapshot
+    replies = [reply for reply in session.replies if reply.role != "subagent"]
+    # A gateway's own name says nothing of the model that was asked for.
+    if not replies or not resolve(snapshot, replies[-1].intended).model:
+        return diagnosis
+    last, usual = replies[-1], diagnosis.roles
+    expected = usual.plan if last.role == "plan" and not last.too_long else usual.main
+    if resolve(snapshot, last.intended).is_same(expected):
+        main, plan = usual.main.shown_id, usual.plan.shown_id
+    else:
+        # Another model was chosen. If that is opusplan, a reply in each mode shows it.
+        latest = {reply.role: reply.intended for reply in replies if not reply.too_long}
+        main, plan = latest.get("main", last.intended), latest.get("plan", last.intended)
+    seen = Told(main, plan, last.effort, knows_effort=last.role == "main" or main == plan)
+    return diagnosis._replace(seen=seen, main_model=main)
+
+
+def as_seen(diagnosis: Diagnosis) -> Diagnosis:
+    """A diagnosis of the model or of opusplan, for the session that `seen` describes."""
+    now, usual = diagnosis.roles, diagnosis._replace(seen=None).roles
+    has_other_model = not (now.main.is_same(usual.main) and now.plan.is_same(usual.plan))
+    has_other_effort = now.effort.level != usual.effort.level
+    if not (has_other_model or has_other_effort):
+        return diagnosis
+
+    def for_new_sessions(found: Finding) -> Finding:
+        """What would override a new session's choice is only a warning where this one got past it."""
+        is_past = has_other_effort if found.is_about_effort else has_other_model
+        return found.as_warning() if found.blocks and is_past else found
+
+    names = {"main": choice_name(usual.main), "effort": usual.effort.level or "auto"}
+    differs = finding("choice-overridden", None, "session", **names).as_note()
+    has_planned_on_stronger = not now.plan.is_same(now.main) and not is_weaker(now.plan, now.main)
+    if diagnosis.approach == "opusplan" and has_other_model and not has_planned_on_stronger:
+        differs = differs.as_doubt()  # No transcript records that opusplan was chosen.
+    return concluded(diagnosis, [*map(for_new_sessions, diagnosis.findings), differs])
 
 
 def _cause_in_transcript(diagnosis: Diagnosis, session: SessionResult) -> Finding | None:

@@ -54,6 +54,8 @@ class Diagnosis(NamedTuple):
     """What the verdict and the findings are about."""
     remarks: Sequence[Finding] = ()
     """The findings about our own examination, which hold for every approach."""
+    seen: Told | None = None
+    """What the running session's transcript shows of the roles, where its options cannot be read."""
 
     @property
     def silence(self) -> Silence | None:
@@ -62,7 +64,8 @@ class Diagnosis(NamedTuple):
 
     @property
     def roles(self) -> Roles:
-        return roles_of(self.snapshot, self.answer.told if isinstance(self.answer, Answer) else None)
+        told = self.answer.told if isinstance(self.answer, Answer) else None
+        return roles_of(self.snapshot, self.seen or told)
 
     @property
     def basis(self) -> Literal["session", "client", "rules"]:
@@ -129,7 +132,7 @@ def diagnose(
     if isinstance(answer, Answer):
         main = answer.main
         advisor = answer.advisor or advisor
-    if approach == "opusplan":
+    if approach != "advisor":
         main = roles_of(snapshot, told).main.shown_id  # Even if the session starts in plan mode.
     diagnosis = Diagnosis(snapshot, "unknown", answer, pair, main, advisor, (), approach=approach)
     return concluded(diagnosis, findings)

@@ -20,9 +20,12 @@ def will_run(diagnosis: Diagnosis) -> str | None:
     if any(found.kind.stops_start for found in diagnosis.blockers):
         return None
     roles = diagnosis.roles
-    is_running = diagnosis.basis == "session"
-    main = diagnosis.name(diagnosis.main_model if is_running else roles.main.shown_id)
-    if roles.effort.level and not is_running:
+    shows_advisor = diagnosis.basis == "session"
+    main = diagnosis.name(
+        diagnosis.main_model if shows_advisor and not roles.main.is_opusplan else roles.main.shown_id
+    )
+    # A running session's effort may have been changed with `/effort`.
+    if roles.effort.level and (diagnosis.seen or not shows_advisor):
         main = t("doctor.runs.at-effort", model=main, effort=roles.effort.level)
 
     others = []
@@ -33,7 +36,7 @@ def will_run(diagnosis: Diagnosis) -> str | None:
     others += _subagents(diagnosis, agent_states(diagnosis))
     models = t("doctor.runs.with", main=main, others=listed(others)) if others else main
 
-    if is_running:
+    if shows_advisor or diagnosis.seen:
         return t("doctor.runs.now", models=models)
     is_unsure = any(found.id in ("launch-unclear", "source-unreadable") for found in diagnosis.findings)
     return t("doctor.runs.probably" if is_unsure else "doctor.runs.will", models=models)

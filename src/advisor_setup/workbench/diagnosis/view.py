@@ -287,7 +287,8 @@ def _finding_data(context: Context, found: Finding) -> "FindingData":
 
 
 def _model(context: Context, diagnosis: Diagnosis, model: Resolved, actual: str | None) -> str:
-    origins = [place(context, model.setting.source) if model.setting else t("findings.default")]
+    unnamed = t("doctor.of-session" if diagnosis.seen else "findings.default")
+    origins = [place(context, model.setting.source) if model.setting else unnamed]
     if model.pin:
         origins.append(model.pin.key)
     text = f"{diagnosis.name(actual)} ({', '.join(origins)})"
