@@ -68,7 +68,7 @@ def test_a_variable_in_two_files_is_removed_from_both(world):
 
 def test_a_session_does_not_blame_the_shell_for_what_a_file_gave_it(world):
     world.write(USER, {**PAIR, "env": {KILL: "1"}})
-    world.env |= {KILL: "1", "CLAUDECODE": "1"}
+    world.env |= {KILL: "1", "CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "own"}
     assert findings(world)[0]["fix"] == "Delete that line."
 
 

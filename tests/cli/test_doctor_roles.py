@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from support.transcripts import append, prompt, reply
-from support.world import LOCAL, MANAGED, PAIR, PROJECT, USER
+from support.world import LOCAL, MANAGED, PAIR, PROJECT, USER, needs_posix
 
 OPUS, SONNET = "claude-opus-5-6", "claude-sonnet-5-6"
 OPUSPLAN = {"model": "opusplan"}
@@ -167,7 +167,10 @@ def test_an_alias_leaves_a_doubt_only_where_it_could_change_the_answer(world, op
 def test_a_wrapper_script_is_read_for_effort_and_agents(world, script, approach, verdict):
     world.write(USER, HIGH)
     world.write("home/.claude/agents/a.md", "---\nname: a\ndescription: d\nmodel: haiku\n---\n")
-    world.wrapper(script)
+    needs_posix()
+    (world.root / "real").mkdir()
+    real = (world.root / "bin/claude").rename(world.root / "real/claude")
+    world.wrapper(script.replace("/opt/claude", str(real)))
     assert world.run("doctor", "--static", "--json", "--for", approach).json["verdict"] == verdict
 
 
@@ -183,7 +186,9 @@ def test_pinning_opus_to_a_stronger_planner_is_no_fault(world):
 def test_in_the_sandbox_the_transcript_gives_the_model_and_the_effort(world, model, effort, verdict):
     lay(world, {USER: HIGH, PROJECT: {"model": "sonnet"}})
     session = "11111111-2222-3333-4444-555555555555"
-    append(world, prompt(), {**reply("a", model=model), "effort": effort}, session=session)
+    append(
+        world, prompt(), *[{**line, "effort": effort} for line in reply("a", model=model)], session=session
+    )
     world.env |= {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": session, "SANDBOX_RUNTIME": "1"}
     result = doctor(world, "model").json
     assert (result["main_model"], result["effort"], result["verdict"]) == (model, effort, verdict)

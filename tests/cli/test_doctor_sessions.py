@@ -128,12 +128,10 @@ def test_a_pair_that_was_tried_can_be_kept(world):
     script = Script(
         "hard-decisions",
         "advisor",
-        "api",
-        "direct",
+        "yes",
         "advisor",
         "launch",
         "verify",
-        "",
         "tell",
         "reviewed",
         "user",

@@ -132,7 +132,7 @@ EXAMPLES = {
     "agent-denied.main-agent": at("agent", "tools", "Read, Edit", main_agent="boss", **REVIEWER),
     "agent-has-no-tools": at("agent", "tools", "read, grep", **REVIEWER),
     "agent-has-no-tools.mcp": at("agent", "tools", "mcp__tracker", **REVIEWER),
-    "agent-hidden": at("agent", model="haiku", **REVIEWER),
+    "agent-hidden": at("agent", model="Haiku 5.5", **REVIEWER),
     "agent-model-replaced": at("user", "availableModels", ["sonnet"], **LIGHTER, **REVIEWER),
     "agent-model-replaced.same-family": at(
         "agent", "model", "opus", wanted="Opus 5.6", actual="Opus 4.6", exact="claude-opus-5-6", **REVIEWER

@@ -85,7 +85,8 @@ class _Machine:
             self.files[self.chance.choice(list(self.files))].setdefault("env", {})[name] = value
 
     def add_agent(self, name: str, folder: str, file: str, template: str = USUAL_AGENT) -> None:
-        model = self.chance.choice(AGENT_MODELS)
+        # Whether a hidden definition gets its way shows only if it names a model.
+        model = self.chance.choice(AGENT_MODELS) or ("inherit" if name == "twin" else None)
         text = template.format(name=name, model=f"model: {model}\n" if model else "")
         self.world.write(f"{folder}/{file}.md", text)
         self.agents.append((name, model))

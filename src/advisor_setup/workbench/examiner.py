@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -28,7 +28,6 @@ from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.diagnosis import gate
 from advisor_setup.rules.diagnosis.findings import Finding, finding
 from advisor_setup.rules.diagnosis.verdict import Answer, Diagnosis, concluded, diagnose
-from advisor_setup.rules.models.pairs import effective_pair
 from advisor_setup.workbench.results import Waiting
 
 if TYPE_CHECKING:
@@ -110,22 +109,6 @@ class Examiner:
             return opening
         assert self._conversation
         return answer_about(snapshot, self._conversation, opening)
-
-    def effort(self, snapshot: Snapshot, main: str | None = None, wanted: str | None = None) -> str | None:
-        """The effort that the client gives `main`, by default the snapshot's main model, with today's files.
-
-        With `wanted`, it is the effort after `--effort wanted`, which a variable, a policy or the model may
-        change. None means that the client was not asked, or that the model has no effort levels.
-        """
-        if isinstance(self._read_opening(snapshot), Silence) or not self._conversation:
-            return None
-        main = main or effective_pair(snapshot).main.typed
-        if wanted is None:
-            return self._conversation.effort(main)
-        # The client never goes back to the saved levels once it was given one, so this needs its own start.
-        trial = Conversation(snapshot, self._conversation.briefing)
-        with closing(trial), self._waiting(t("doctor.asking")):
-            return trial.effort(main, wanted)
 
     def await_refresh(self) -> None:
         """Gives the client time to renew the cached flags that it answered from.

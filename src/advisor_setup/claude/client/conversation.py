@@ -125,11 +125,6 @@ class Conversation:
                 users_gate[name] = setting.value if setting else ""
         return self._apply(main, advisor, users_gate)
 
-    def effort(self, main: str, wanted: str | None = None) -> str | None:
-        """The effort that this model gets. A `wanted` level stays in force until the client ends."""
-        applied = self._apply(main, "", None, wanted)
-        return applied.effort if applied else None
-
     def plan_model(self) -> str | None:
         """The model of plan mode, under the main model that was last applied. None if it does not say."""
         if self._broken or not self._snapshot.has("context-summary"):
@@ -186,16 +181,12 @@ class Conversation:
             return None
         return applied.advisor is not None
 
-    def _apply(
-        self, main: str, advisor: str, env: Mapping[str, str] | None, effort: str | None = None
-    ) -> Applied | None:
+    def _apply(self, main: str, advisor: str, env: Mapping[str, str] | None) -> Applied | None:
         if isinstance(self.opening, Silence) or self._broken or len(main + advisor) > _MAX_NAME_LENGTH:
             return None
         settings: dict[str, object] = {"model": main, "advisorModel": advisor}
         if env:
             settings["env"] = env
-        if effort:
-            settings["effortLevel"] = effort
         try:
             # One request at a time: under some policies, the client answers the second one first.
             if self._request("apply_flag_settings", settings=settings) is None:

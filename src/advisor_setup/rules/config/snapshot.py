@@ -145,7 +145,14 @@ class Snapshot:
 
     def effective(self, name: str) -> Setting | None:
         """The variable's value in effect, even if it is empty."""
-        return winner([setting for setting in self.variables(name) if not self.ignores(setting)])
+        if name not in self._in_effect:
+            self._in_effect[name] = winner([each for each in self.variables(name) if not self.ignores(each)])
+        return self._in_effect[name]
+
+    @cached_property
+    def _in_effect(self) -> dict[str, Setting | None]:
+        """The answers of `effective` so far. Hundreds of agents each ask for the same few variables."""
+        return {}
 
     def variable(self, name: str) -> Setting | None:
         """The value in effect, unless it is empty."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from advisor_setup.rules.config import variables as var
 from advisor_setup.rules.config.agent_definition import AgentDefinition, tool_rules
-from advisor_setup.rules.config.agents import loaded_agents, why_skipped
+from advisor_setup.rules.config.agents import why_skipped
 from advisor_setup.rules.config.permissions import denials, list_options
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.config.sources import Setting
@@ -14,7 +14,7 @@ from advisor_setup.rules.diagnosis.main_model import check_name
 from advisor_setup.rules.models.allowlist import excluded_by
 from advisor_setup.rules.models.main_agent import main_agent
 from advisor_setup.rules.models.pairs import Resolved, resolve
-from advisor_setup.rules.models.roles import Roles, Subagent, is_one_model, subagents_of
+from advisor_setup.rules.models.roles import Roles, Subagent, is_one_model, model_named, subagents_of
 
 _AGENT_TOOL = ("Agent", "Task")
 """Its name, and the older one that still works."""
@@ -38,11 +38,11 @@ def check(snapshot: Snapshot, roles: Roles) -> Iterator[Finding]:
 def problems_of(
     snapshot: Snapshot, roles: Roles, agents: Sequence[Subagent]
 ) -> Iterator[tuple[Subagent, list[Finding]]]:
-    loaded = loaded_agents(snapshot)
+    running = {agent.name: agent for agent in subagents_of(snapshot, roles) if agent.model}
     gatekeeper = _Gatekeeper(snapshot)
     for agent in agents:
         if agent.model is None:
-            yield agent, [_absence(snapshot, agent.definition, loaded.get(agent.name))]
+            yield agent, [_absence(snapshot, roles, agent.definition, running.get(agent.name))]
             continue
         problems = [*gatekeeper.refusals(agent.name), *_other_model(snapshot, roles, agent, agent.model)]
         if not agent.definition.plugin:  # A plugin's files are not the user's to correct.
@@ -50,19 +50,21 @@ def problems_of(
         yield agent, problems
 
 
-def _absence(snapshot: Snapshot, definition: AgentDefinition, winner: AgentDefinition | None) -> Finding:
+def _absence(
+    snapshot: Snapshot, roles: Roles, definition: AgentDefinition, winner: Subagent | None
+) -> Finding:
     """Why this definition is not in use. `winner` is the one that has its name, if any does."""
     if skipped := why_skipped(snapshot, definition):
         return finding("agent-not-loaded", skipped, "policy" if skipped.is_managed else "skipped")
     fault = definition.layer.fault
     if fault and fault.is_ours:
         return finding("source-unreadable")._replace(fault=fault, source=definition.source).as_doubt()
-    if fault or winner is None:
+    if fault or winner is None or winner.model is None:
         return finding("agent-not-loaded")._replace(fault=fault, source=definition.source)
-    found = finding("agent-hidden", model=winner.model or "inherit")
-    found = found._replace(source=winner.source, related=Related("hides", definition.source))
-    is_harmless = (winner.model or "inherit") == (definition.model or "inherit")
-    return found.as_warning() if is_harmless and not snapshot.intent.agent else found
+    found = finding("agent-hidden", model=winner.model.name)
+    found = found._replace(source=winner.definition.source, related=Related("hides", definition.source))
+    is_same_model = is_one_model(snapshot, winner.model, model_named(snapshot, roles, definition))
+    return found.as_warning() if is_same_model and not snapshot.intent.agent else found
 
 
 def _other_model(snapshot: Snapshot, roles: Roles, agent: Subagent, model: Resolved) -> Iterator[Finding]:

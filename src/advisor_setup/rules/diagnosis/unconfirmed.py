@@ -35,7 +35,7 @@ def _consequence(
     """What follows if it is in effect. This is a doubt only where the verdict would be another."""
     through = _in_effect(snapshot, definition)
     obstacles = _obstacles(through, approach)
-    stays_off = any(found.blocks and (found.id, found.key) in obstacles for found in findings)
+    stays_off = any(found.blocks and found.id in {kind for kind, _ in obstacles} for found in findings)
     if not stays_off and obstacles.keys() != _obstacles(snapshot, approach).keys():
         breaks, mends = ("if-off", "if-on") if approach == "advisor" else ("if-breaks", "if-mends")
         cause = next(iter(obstacles.values()), None)

@@ -239,7 +239,10 @@ def main_model(snapshot: Snapshot) -> Resolved:
     if not chosen or not chosen.value.strip() or (chosen.key, chosen.value) == ("--model", "default"):
         return _default_model(snapshot)
     main = resolve(snapshot, chosen.value, chosen)
-    allowed = _allowed(snapshot, main) or _default_model(snapshot)
+    allowed = _allowed(snapshot, main)
+    if allowed is None:
+        resumed = _resumed_model(snapshot)
+        allowed = resolve(snapshot, resumed.value, resumed) if resumed else _default_model(snapshot)
     if allowed is not main:
         return allowed._replace(replaces=main.name)
     agent = main_agent(snapshot)

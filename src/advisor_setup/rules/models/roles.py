@@ -72,16 +72,24 @@ def roles_of(snapshot: Snapshot, told: Told | None = None) -> Roles:
 
 def subagents_of(snapshot: Snapshot, roles: Roles) -> Sequence[Subagent]:
     """Every custom agent. Those that load come first, and those of plugins last among them."""
-    parent = roles.plan if starts_in_plan_mode(snapshot) else roles.main
     loaded = loaded_agents(snapshot)
     of_plugins = [definition for plugin in snapshot.plugins for definition in plugin.agents()]
-    running = [_placed(snapshot, definition, parent) for definition in (*loaded.values(), *of_plugins)]
+    definitions = [*loaded.values(), *of_plugins]
+    force, unnamed = _by_variables(snapshot)
+    names = [each.model if each.model and not force else unnamed for each in definitions]
+    models = {name: _subagent_model(snapshot, name, _parent(snapshot, roles)) for name in set(names)}
+    running = [Subagent(each, models[name], force) for each, name in zip(definitions, names, strict=True)]
     others = [
         Subagent(definition, None)
         for definition in all_definitions(snapshot)
         if loaded.get(definition.name) != definition
     ]
     return running + others
+
+
+def model_named(snapshot: Snapshot, roles: Roles, definition: AgentDefinition) -> Resolved:
+    """What a definition asks for, before any variable or list."""
+    return _meant(snapshot, definition.model or "inherit", _parent(snapshot, roles))
 
 
 def is_one_model(snapshot: Snapshot, model: Resolved, other: Resolved) -> bool:
@@ -98,25 +106,30 @@ def _as_told(snapshot: Snapshot, predicted: Resolved, name: str) -> Resolved:
     return told
 
 
-def _placed(snapshot: Snapshot, definition: AgentDefinition, parent: Resolved) -> Subagent:
-    """`parent` is the model of the conversation that calls it."""
+def _by_variables(snapshot: Snapshot) -> tuple[Setting | None, str]:
+    """The variable that overrules what agents name, if any, and the model of those that name none."""
     variable = snapshot.variable(var.SUBAGENT_MODEL)
-    if variable and variable.value == "inherit":
-        variable = None
     force = snapshot.switch(var.FORCE_SUBAGENT_MODEL)
-    if variable and not snapshot.has("subagent-model-order"):
-        force = variable  # Older clients always let it win.
-    unnamed = variable.value if variable else "inherit"
-    name = definition.model if definition.model and not force else unnamed
-    return Subagent(definition, _subagent_model(snapshot, name, parent), force)
+    if not variable or variable.value == "inherit":
+        return force, "inherit"
+    # Older clients always let it win.
+    return force if snapshot.has("subagent-model-order") else variable, variable.value
+
+
+def _parent(snapshot: Snapshot, roles: Roles) -> Resolved:
+    """The model of the conversation that calls an agent, as the session starts."""
+    return roles.plan if starts_in_plan_mode(snapshot) else roles.main
+
+
+def _meant(snapshot: Snapshot, name: str, parent: Resolved) -> Resolved:
+    # Under Opus 4.6, `opus` means Opus 4.6.
+    is_parents = name == "inherit" or (parent.model and name.lower() == parent.model.family)
+    return parent if is_parents else resolve(snapshot, name)
 
 
 def _subagent_model(snapshot: Snapshot, name: str, parent: Resolved) -> Resolved:
-    # Under Opus 4.6, `opus` means Opus 4.6.
-    if name == "inherit" or (parent.model and name.lower() == parent.model.family):
-        return parent
-    model = resolve(snapshot, name)
-    if not excluded_by(snapshot, model.id):
+    model = _meant(snapshot, name, parent)
+    if model is parent or not excluded_by(snapshot, model.id):
         return model
     allowed = ranked_models(snapshot, bare(name).lower())
     return resolve(snapshot, allowed[0].id) if allowed else parent
