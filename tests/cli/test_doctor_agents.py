@@ -91,6 +91,7 @@ def test_a_broken_link_and_a_loop_of_links_give_a_finding(world):
         (THEIRS, AGENT.replace("opus", "haiku"), "agent-hidden"),
         (PROJECT, {"permissions": {"deny": ["Agent(reviewer)"]}}, "agent-denied"),
         (PROJECT, {"permissions": {"deny": ["Task"]}}, "agent-denied"),
+        (PROJECT, {"permissions": {"deny": ["*"]}}, "agent-denied"),
         (PROJECT, {"env": {"CLAUDE_CODE_SUBAGENT_MODEL_FORCE": "1"}}, "choice-overridden"),
         (MANAGED, {"availableModels": ["sonnet"]}, "agent-model-replaced"),
         (MANAGED, {"strictPluginOnlyCustomization": ["agents"]}, "agent-not-loaded"),
@@ -111,6 +112,29 @@ def test_one_cause_is_one_finding_however_many_agents_it_stops(world):
     result = doctor(world).json
     assert (len(result["agents"]), len(result["findings"])) == (200, 1)
     assert len(world.run("doctor").out.splitlines()) < 30
+
+
+def test_an_agent_whose_every_tool_is_denied_does_not_work(world):
+    world.write(MINE, AGENT.replace("opus", "opus\ntools: WebFetch"))
+    world.write(PROJECT, {"permissions": {"deny": ["WebFetch(domain:example.com)"]}})
+    assert doctor(world).code == 0
+    world.write(PROJECT, {"permissions": {"deny": ["WebFetch"]}})
+    assert [found["id"] for found in doctor(world).json["findings"]] == ["agent-has-no-tools"]
+
+
+def test_agents_come_from_the_command_and_from_added_folders_too(world):
+    world.write("shared/.claude/agents/reviewer.md", AGENT)
+    given = json.dumps({"scout": {"description": "d", "prompt": "p", "model": "haiku"}})
+    run = doctor(world, "--", "claude", "--add-dir", "../docs", "../shared", "--agents", given)
+    assert (run.code, [agent["name"] for agent in run.json["agents"]]) == (0, ["reviewer", "scout"])
+
+
+def test_an_older_model_of_the_family_that_it_names_is_only_a_warning(world):
+    world.write(MINE, AGENT)
+    world.write(MANAGED, {"availableModels": ["sonnet", "claude-opus-4-8"]})
+    result = doctor(world).json
+    assert (result["verdict"], result["agents"][0]["model"]) == ("on", "claude-opus-4-8")
+    assert [found["id"] for found in result["findings"]] == ["agent-model-replaced"]
 
 
 def test_a_readme_beside_the_agents_is_no_agent(world):

@@ -2,7 +2,6 @@
 
 import json
 import os
-from contextlib import closing
 
 import pytest
 
@@ -297,15 +296,20 @@ def test_the_real_client_agrees(real_world, standin, options):
     assert result["verdict"] == ("on" if is_on else "off")
 
 
-def test_the_real_client_gives_saved_and_proposed_efforts(real_world):
+@pytest.mark.parametrize(
+    ("options", "effort"),
+    [
+        ("", "xhigh"),
+        ("--model sonnet", "medium"),
+        ("--model claude-sonnet-4-6 --effort xhigh", "high"),
+        ("--model claude-haiku-4-5", None),
+    ],
+)
+def test_the_effort_is_the_one_that_the_real_client_sends(real_world, standin, options, effort):
     real_world.write(USER, {"model": "opus", "modelSettings": {"claude-opus-5-6": {"effortLevel": "xhigh"}}})
-    with closing(real_world.context) as context:
-        examiner = context.examiner
-        snapshot = examiner.from_client()
-        assert examiner.effort(snapshot, "sonnet") == "medium"
-        assert examiner.effort(snapshot, "claude-sonnet-4-6", "xhigh") == "high"
-        assert examiner.effort(snapshot, "claude-haiku-4-5") is None
-        assert examiner.effort(snapshot) == "xhigh"
+    told = doctor(real_world, *options.split())["effort"]
+    real_world.session(options)
+    assert told == standin.messages[0].body.get("output_config", {}).get("effort") == effort
 
 
 def test_a_continued_session_gets_its_agent_back_even_under_a_pin(real_world):

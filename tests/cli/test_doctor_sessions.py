@@ -136,6 +136,7 @@ def test_a_pair_that_was_tried_can_be_kept(world):
         "reviewed",
         "user",
         "yes",
+        "no",
     )
     assert converse(world, script, "setup").code == 0
     assert world.read(USER) == PAIR

@@ -131,6 +131,7 @@ EXAMPLES = {
     "agent-denied.tools": at("command", "--tools", ["Read"], **REVIEWER),
     "agent-denied.main-agent": at("agent", "tools", "Read, Edit", main_agent="boss", **REVIEWER),
     "agent-has-no-tools": at("agent", "tools", "read, grep", **REVIEWER),
+    "agent-has-no-tools.denied": at("agent", "tools", "WebFetch", **REVIEWER),
     "agent-has-no-tools.mcp": at("agent", "tools", "mcp__tracker", **REVIEWER),
     "agent-hidden": at("agent", model="Haiku 5.5", **REVIEWER),
     "agent-model-replaced": at("user", "availableModels", ["sonnet"], **LIGHTER, **REVIEWER),

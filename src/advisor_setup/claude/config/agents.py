@@ -8,16 +8,18 @@ from advisor_setup.claude.config.layers import read_bytes, unreadable
 from advisor_setup.claude.config.project import folders_up
 from advisor_setup.claude.machine import Machine
 from advisor_setup.rules.config.agent_definition import AgentDefinition, file_definition, plugin_definition
+from advisor_setup.rules.config.launch import Launch
 from advisor_setup.rules.config.sources import Fault, Layer, Scope
 
 _MAX_FOLDERS = 1000
 """Links are followed, so a loop of them must end somewhere."""
 
 
-def read_agent_files(machine: Machine, config_dir: Path) -> list[AgentDefinition]:
+def read_agent_files(machine: Machine, config_dir: Path, launch: Launch) -> list[AgentDefinition]:
     """Weakest first, including the files that do not load."""
     folders: dict[Path, Scope] = {config_dir: "user"}
-    for folder in reversed(folders_up(machine)):
+    added = [machine.cwd / name for _, names in launch.lists("--add-dir") for name in names]
+    for folder in (*added, *reversed(folders_up(machine))):
         folders.setdefault(folder / ".claude", "project")  # At home, the project's folder is the user's.
     folders[machine.policy_folder / ".claude"] = "managed"
     files = (_read(scope, path) for folder, scope in folders.items() for path in _markdown_files(folder))

@@ -133,6 +133,19 @@ class Launch(NamedTuple):
         """Every value of an option that can be repeated, such as `--plugin-dir`."""
         return [word.value for word in self.words if word.typed == option and word.value]
 
+    def lists(self, *options: str) -> list[tuple[Word, list[str]]]:
+        """Each use of an option that takes every word up to the next option, as `--tools Read Edit` does."""
+        uses: list[tuple[Word, list[str]]] = []
+        is_open = False
+        for word in self.words:
+            if word.typed:
+                is_open = word.typed in options
+                if is_open:
+                    uses.append((word, []))
+            if is_open and word.value:
+                uses[-1][1].append(word.value)
+        return uses
+
     def uses(self, *options: str) -> bool:
         return any(word.typed in options for word in self.words)
 

@@ -1,6 +1,7 @@
 """The rules that take a tool away from Claude."""
 
 from collections.abc import Iterator, Mapping
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from advisor_setup.rules.config.agent_definition import tool_rules
@@ -15,6 +16,9 @@ class Denial(NamedTuple):
     """The `scout` of `Agent(scout)`. It is empty where the whole tool is denied."""
     setting: Setting
     """Its value is this one rule. The others in its list may hold anything, and are not shown."""
+
+    def covers(self, tool: str) -> bool:
+        return fnmatchcase(tool, self.tool)
 
 
 def denials(snapshot: Snapshot) -> Iterator[Denial]:
@@ -31,17 +35,8 @@ def denials(snapshot: Snapshot) -> Iterator[Denial]:
 
 
 def list_options(snapshot: Snapshot, *options: str) -> list[Setting]:
-    """Each use of an option that takes every word up to the next option, as `--tools Read Edit` does."""
-    uses: list[Setting] = []
-    is_open = False
-    for word in snapshot.launch.words:
-        if word.typed:
-            is_open = word.typed in options
-            if is_open:
-                uses.append(Setting((word.typed,), [], Layer.at(word.origin)))
-        if is_open and word.value:
-            uses[-1].value.append(word.value)
-    return uses
+    uses = snapshot.launch.lists(*options)
+    return [Setting((word.typed,), values, Layer.at(word.origin)) for word, values in uses]
 
 
 def _each(setting: Setting) -> Iterator[Denial]:

@@ -1,10 +1,11 @@
 """Keys of an agent's definition that Claude Code ignores, or whose value it cannot use."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 from advisor_setup.rules.config.agent_definition import AgentDefinition, tool_rules
+from advisor_setup.rules.config.permissions import Denial
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.diagnosis.findings import Finding, finding
 from advisor_setup.rules.models.effort import LEVELS
@@ -20,7 +21,7 @@ _MISSPELLINGS = {
 }
 
 
-def check(snapshot: Snapshot, definition: AgentDefinition) -> Iterator[Finding]:
+def check(snapshot: Snapshot, definition: AgentDefinition, denials: Sequence[Denial]) -> Iterator[Finding]:
     values = definition.layer.values
     for key in values:
         meant = _meant_by(key)
@@ -32,7 +33,7 @@ def check(snapshot: Snapshot, definition: AgentDefinition) -> Iterator[Finding]:
     effort = values.get("effort")
     if isinstance(effort, str) and effort.lower() not in LEVELS:
         yield _at_key(definition, "effort", "effort")
-    yield from _unusable_tools(snapshot, definition)
+    yield from _unusable_tools(snapshot, definition, denials)
 
 
 def _at_key(definition: AgentDefinition, key: str, variant: str | None, **params: str) -> Finding:
@@ -46,14 +47,21 @@ def _meant_by(key: str) -> str | None:
     return next((meant for meant, pattern in _MISSPELLINGS.items() if re.fullmatch(pattern, letters)), None)
 
 
-def _unusable_tools(snapshot: Snapshot, definition: AgentDefinition) -> Iterator[Finding]:
-    """Claude Code refuses to start an agent whose `tools` names some, and none that exists."""
+def _unusable_tools(
+    snapshot: Snapshot, definition: AgentDefinition, denials: Sequence[Denial]
+) -> Iterator[Finding]:
+    """Claude Code refuses to start an agent whose `tools` names some, and none that it can have."""
     setting = definition.setting("tools")
     tools = {tool for tool, _ in tool_rules(setting.value)} if setting else set()
-    if not tools or "*" in tools or tools & snapshot.catalog.tools:
+    real = tools & snapshot.catalog.tools
+    whole_tools = [denial for denial in denials if not denial.argument]
+    usable = [tool for tool in real if not any(denial.covers(tool) for denial in whole_tools)]
+    if not tools or "*" in tools or usable:
         return
     if any(tool.startswith("mcp__") for tool in tools):
         yield finding("agent-has-no-tools", setting, "mcp").as_doubt()
+    elif real:
+        yield finding("agent-has-no-tools", setting, "denied")
     else:
         # A newer client may have tools that the catalog lacks.
         yield finding("agent-has-no-tools", setting)._replace(certain=not snapshot.is_newer)

@@ -33,6 +33,8 @@ def model_overridden(snapshot: Snapshot, main: Resolved, chosen: str | None) -> 
     predicted = main_model(snapshot)
     if predicted.replaces and (forbidden := _list_against(snapshot)):
         found = finding("main-model-replaced", forbidden, wanted=predicted.replaces, main=main.name)
+        if wanted.is_met_by(main):
+            return found
     elif main.setting is None:
         found = finding("choice-overridden", variant="unexplained", **names)
     else:

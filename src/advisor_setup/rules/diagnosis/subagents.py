@@ -46,7 +46,7 @@ def problems_of(
             continue
         problems = [*gatekeeper.refusals(agent.name), *_other_model(snapshot, roles, agent, agent.model)]
         if not agent.definition.plugin:  # A plugin's files are not the user's to correct.
-            problems += agent_keys.check(snapshot, agent.definition)
+            problems += agent_keys.check(snapshot, agent.definition, gatekeeper.denials)
         yield agent, problems
 
 
@@ -84,7 +84,8 @@ def _other_model(snapshot: Snapshot, roles: Roles, agent: Subagent, model: Resol
     if agent.forced_by:
         yield finding("choice-overridden", agent.forced_by, "subagent", **names).as_blocker()
     elif forbidden := excluded_by(snapshot, named.id):
-        yield finding("agent-model-replaced", forbidden, **names)
+        found = finding("agent-model-replaced", forbidden, **names)
+        yield found.as_warning() if named.is_met_by(model) else found
     else:
         at = definition.setting("model")
         yield finding("agent-model-replaced", at, "same-family", exact=named.exact, **names).as_warning()
@@ -95,12 +96,13 @@ class _Gatekeeper:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self._denials = [denial for denial in denials(snapshot) if denial.tool in _AGENT_TOOL]
+        self.denials = list(denials(snapshot))
+        self._of_agents = [denial for denial in self.denials if any(map(denial.covers, _AGENT_TOOL))]
         agent = main_agent(snapshot)
         self._main_agent = agent.definition if agent else None
 
     def refusals(self, name: str) -> Iterator[Finding]:
-        for denial in self._denials:
+        for denial in self._of_agents:
             if denial.argument in ("", name):
                 yield finding("agent-denied", denial.setting, None if denial.argument else "every")
         if bare_mode := self._snapshot.given("--bare") or self._snapshot.switch(var.BARE):

@@ -59,6 +59,10 @@ class Resolved(NamedTuple):
         """It resolves to Sonnet, but runs Opus in plan mode. Spelled with a capital, it is plain Sonnet."""
         return bare(self.typed) == "opusplan"
 
+    def is_met_by(self, other: "Resolved") -> bool:
+        """Whether this is a family's alias, and the other model is of that family."""
+        return other.model is not None and bare(self.typed).lower() == other.model.family
+
     def is_same(self, other: "Resolved") -> bool:
         return self.guessed == other.guessed and (self.model or self.id) == (other.model or other.id)
 
