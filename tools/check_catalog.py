@@ -60,6 +60,7 @@ def rows(world: World) -> Iterator[str]:
             yield f'newest_client = "{snapshot.version}"'
         yield from model_rows(snapshot)
         yield from alias_rows(context.examiner, snapshot)
+        yield from effort_rows(context.examiner, snapshot)
     yield from option_rows(world, snapshot)
 
 
@@ -74,7 +75,8 @@ def model_rows(snapshot: Snapshot) -> Iterator[str]:
         rates = f"{model.price.input}, {model.price.output}"
         if name not in ours.models:
             price = f"[{rates}, CACHE_READ, WRITE_5M, WRITE_1H]"
-            yield f'[models] {name} = {{ name = "{model.name}", rank = {{ {rank} }}, price = {price} }}'
+            fields = f'name = "{model.name}", rank = {{ {rank} }}, effort = EFFORT, price = {price}'
+            yield f"[models] {name} = {{ {fields} }}"
             continue
         if order_changed and measured.get(name) != known.get(name) and name not in ours.retired_ids:
             yield f"[models] {name}, in its rank: {rank}"
@@ -89,6 +91,14 @@ def alias_rows(examiner: Examiner, snapshot: Snapshot) -> Iterator[str]:
         target = aliases.get(alias)
         if model and model.id != aliases.get(target, target):
             yield f'[aliases] {alias}: "{snapshot.version}" = "{model.id}"'
+
+
+def effort_rows(examiner: Examiner, snapshot: Snapshot) -> Iterator[str]:
+    for name, model in snapshot.catalog.models.items():
+        if model.ranks:
+            effort = examiner.ask(snapshot.launched({"--model": name})).told.effort
+            if effort != model.efforts.default:
+                yield f"[models] {name}, as its effort: an entry of [efforts] whose default is {effort}"
 
 
 def option_rows(world: World, snapshot: Snapshot) -> Iterator[str]:

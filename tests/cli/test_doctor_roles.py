@@ -208,3 +208,15 @@ def test_claude_code_is_believed_over_the_settings(real_world, client_binary):
     real_world.wrapper(f'. ~/.team-env\nexec {client_binary} "$@"')
     result = doctor(real_world, "opusplan").json
     assert (result["verdict"], result["plan_model"]) == ("off", SONNET)
+
+
+@pytest.mark.parametrize(("model", "causes"), [("claude-opus-9", ["model-unknown"]), ("team-smart", [])])
+def test_a_gateway_may_have_its_own_names_but_not_its_own_claude_versions(world, model, causes):
+    world.write(USER, {"model": model, "env": {"ANTHROPIC_BASE_URL": "https://gw.example"}})
+    assert [found["id"] for found in doctor(world, "model").json["findings"]] == causes
+
+
+def test_a_saved_max_is_named_in_every_file(world):
+    lay(world, {name: {"effortLevel": "max"} for name in (USER, PROJECT, LOCAL)})
+    scopes = [found["source"]["scope"] for found in doctor(world, "model").json["findings"]]
+    assert scopes == ["user", "project", "local"]

@@ -54,12 +54,17 @@ def check_name(snapshot: Snapshot, model: Resolved, at: Setting | None) -> Itera
     """Whether a name that was given at that place gives what people mean by it."""
     if model.pin and model.model:
         yield from _pinned_elsewhere(snapshot, model)
+    if model.model:
+        return
+    found = finding("model-unknown", model.pin or at, model=model.id)
     # A gateway or a cloud provider has names of its own, which we cannot judge.
     is_direct = not (snapshot.gateway or snapshot.provider)
-    if model.model is None and (is_direct or model.is_stray_default):
-        found = finding("model-unknown", model.pin or at, model=model.id)
+    if plain_id(model.id):
         # The API may know a Claude model that this Claude Code does not.
-        yield found._replace(variant="maybe-new").as_doubt() if plain_id(model.id) else found
+        found = found._replace(variant="maybe-new")
+        yield found.as_doubt() if is_direct else found.as_warning()
+    elif is_direct or model.is_stray_default:
+        yield found
 
 
 def check_effort(snapshot: Snapshot, roles: Roles) -> Iterator[Finding]:
@@ -68,10 +73,10 @@ def check_effort(snapshot: Snapshot, roles: Roles) -> Iterator[Finding]:
     wanted = chosen_effort(snapshot, roles)
     actual = roles.effort.level
     is_explained = False
-    for setting, ignored in requests:
+    for position, (setting, ignored) in enumerate(requests):
         is_choice = setting == chosen and not snapshot.intent.effort
-        is_strongest = setting == requests[-1].setting
-        if ignored and actual and setting.value != actual and (is_choice or is_strongest):
+        would_win = all(stronger.ignored for stronger in requests[position:])
+        if ignored and actual and setting.value != actual and (is_choice or would_win):
             names = {"main": roles.main.name, "wanted": setting.value, "actual": actual}
             found = finding("effort-ignored", setting, ignored, **names)
             yield found.as_blocker() if is_choice else found
