@@ -185,21 +185,18 @@ def summarise_unexplained(context: Context, work: Work) -> Step:
     """The same, unless a finding or the last session has just given the cause."""
     diagnosis = required(work.diagnosis, "attached")
     topic = work.facts.get("topic")
-    faults = [
-        found for found in diagnosis.findings if found.severity != "note" and found.id not in NOT_SET_UP
-    ]
     is_question = work.facts.get("complaint") == "question"
-    if any(found.page == topic for found in faults):
-        return Step()
-    if not is_question and work.facts.get("last-answers") == "not-as-chosen":
+    faults = [one for one in diagnosis.findings if one.severity != "note" and one.id not in NOT_SET_UP]
+    has_cause = standing(diagnosis) == "off" or work.facts.get("last-answers") == "not-as-chosen"
+    if any(one.page == topic for one in faults) or (has_cause and not is_question):
         return Step()
     summary = summarise_page(context, work).blocks
-    if faults or is_question or standing(diagnosis) != "on":
+    if faults or standing(diagnosis) != "on":
         return Step(summary)
-    blocks = view.origin_blocks(context, diagnosis) if diagnosis.approach == "model" else []
-    if summary:
-        blocks += [Line(t("troubleshoot.in-general")), *summary]
-    return Step(blocks)
+    blocks = view.origin_blocks(context, diagnosis, topic) if diagnosis.approach == "model" else []
+    if summary and not is_question:
+        blocks.append(Line(t("troubleshoot.in-general")))
+    return Step([*blocks, *summary])
 
 
 def summarise_page(context: Context, work: Work) -> Step:

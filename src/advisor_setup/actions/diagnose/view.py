@@ -53,14 +53,14 @@ def background_blocks(context: Context, diagnosis: Diagnosis, topic: str | None)
     return [*opening, *finding_blocks(context, findings)]
 
 
-def origin_blocks(context: Context, diagnosis: Diagnosis) -> list[Block]:
+def origin_blocks(context: Context, diagnosis: Diagnosis, topic: str | None) -> list[Block]:
     """Where the model and the effort come from. With nothing overridden, that is often the whole answer."""
     main, _, effort = diagnosis.roles
     sentences = []
     if main.setting:
         where = place(context, main.setting.source)
         sentences.append(t("troubleshoot.origin.model", key=main.setting.key, place=where))
-    else:
+    elif topic != "effort":
         sentences.append(t("troubleshoot.origin.no-model"))
     if effort.setting:
         where = place(context, effort.setting.source)
@@ -69,7 +69,7 @@ def origin_blocks(context: Context, diagnosis: Diagnosis) -> list[Block]:
             sentences.append(t("troubleshoot.origin.effort-variable"))
     elif effort.level:
         sentences.append(t("troubleshoot.origin.no-effort"))
-    return [Line(" ".join(sentences)), Gap()]
+    return [Line(" ".join(sentences)), Gap()] if sentences else []
 
 
 def in_order(diagnosis: Diagnosis, topic: str | None) -> Sequence[Finding]:
