@@ -146,6 +146,18 @@ def test_the_pages_on_the_model_also_answer_for_a_subagent():
     assert search("my subagent ignores the effort level").pages[0] == "effort"
 
 
+@pytest.mark.parametrize(
+    ("query", "page_id"),
+    [
+        ("my agent's YAML header does not load", "subagent-not-running"),
+        ("my agent does not respect its model", "subagent-model-ignored"),
+        ("how do I use it in the Agent SDK", "ide-desktop-sdk"),
+    ],
+)
+def test_an_agent_is_a_subagent(query, page_id):
+    assert search(query).pages[0] == page_id
+
+
 def test_a_merged_page_is_found_once_under_the_id_of_the_case():
     found = search("the gateway rejects the anthropic-beta header of the advisor tool")
     assert found.pages[0] == "gateway-rejects-beta-header"
