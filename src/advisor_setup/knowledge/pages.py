@@ -128,4 +128,5 @@ def parse_page(page_id: str, markdown: str) -> Page:
         body = markdown[heading.end() :]
     paragraphs = map(str.strip, body.split("\n\n"))
     summary = next((text for text in paragraphs if text and not text.startswith(_NOT_PROSE)), "")
-    return Page(page_id, title, summary.replace("\n", " "), markdown)
+    # A summary is shown as plain text, where a link cannot be followed.
+    return Page(page_id, title, PAGE_LINK.sub(r"\1", summary.replace("\n", " ")), markdown)
