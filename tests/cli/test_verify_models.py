@@ -124,6 +124,14 @@ def test_a_subagent(world, named, answer, result):
     assert judged(world, "subagent") == result
 
 
+def test_other_subagents_do_not_change_the_verdict_on_the_users_own(world):
+    define_reviewer(world)
+    append(world, *agent_call())
+    for model, name in (HAIKU, "Explore"), (OPUS, "reviewer"), (SONNET, "stranger"):
+        subagent(world, model, name)
+    assert judged(world, "subagent") == (0, "as-chosen", None)
+
+
 def test_a_variable_that_moves_a_subagent_is_named(world):
     define_reviewer(world)
     world.env |= {"CLAUDE_CODE_SUBAGENT_MODEL": "haiku", "CLAUDE_CODE_SUBAGENT_MODEL_FORCE": "1"}
@@ -164,6 +172,7 @@ def test_the_reply_that_a_fork_repeats_counts_once(world):
         ({"model": "opus"}, fell_back("a", OPUS, "claude-opus-5-5"), (1, "not-as-chosen", "fallback")),
         ({"model": "opusplan"}, WORKING_PLAN, (0, "as-chosen", None)),
         ({}, turn("a", HAIKU), (3, "unknown", "nothing-chosen")),
+        ({"model": "opus"}, [*turn("a", "house-large"), *turn("b", OPUS)], (3, "unknown", "unknown-model")),
     ],
 )
 def test_one_model(world, settings, lines, result):

@@ -33,6 +33,11 @@ def test_nothing_starts_without_a_yes(world):
     assert not (world.root / "started").exists()
 
 
+def test_the_preview_says_that_fable_may_cost_credits(world):
+    assert "credits" in world.run(*RUN, "--advisor", "fable").text
+    assert "credits" not in world.run(*RUN).text
+
+
 def test_a_run_that_could_prove_nothing_is_refused(world):
     world.env["CLAUDE_CODE_SKIP_PROMPT_HISTORY"] = "1"
     assert world.run(*RUN, "--yes").json["error"]["id"] == "no-transcript"

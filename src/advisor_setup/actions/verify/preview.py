@@ -15,6 +15,7 @@ from advisor_setup.rules.models.roles import roles_of
 from advisor_setup.rules.redaction import public_url
 from advisor_setup.rules.usage.prices import PriceList, example_tokens
 from advisor_setup.rules.verify.verdict import agent_to_test
+from advisor_setup.workbench.cost.wording import may_use_credits
 from advisor_setup.workbench.results import Result
 from advisor_setup.workbench.sessions.data import RunPreviewData
 
@@ -56,7 +57,9 @@ def players_of(snapshot: Snapshot, approach: Checkable) -> Players:
 
 def preview(snapshot: Snapshot, players: Players, task: Task) -> Result[RunPreviewData]:
     main, second, agent = players
-    estimate = _estimate(snapshot, [main, second] if second else [main])
+    models = [main, second] if second else [main]
+    estimate = _estimate(snapshot, models)
+    about = "about-or-credits" if any(may_use_credits(model.id) for model in models) else "about"
     ignored = any(snapshot.distrusts(layer) for layer in snapshot.layers)
     destination = _destination(snapshot)
     names = {"main": main.name, "second": second and second.name, "agent": agent}
@@ -64,7 +67,9 @@ def preview(snapshot: Snapshot, players: Players, task: Task) -> Result[RunPrevi
         "models": t(f"verify.run.models.{task.approach}", **names),
         "to": destination,
         "access": t("verify.run.read-only"),
-        "estimate": t("verify.run.about", cost=dollars(estimate)) if estimate else t("verify.run.no-price"),
+        "estimate": t(f"verify.run.{about}", cost=dollars(estimate))
+        if estimate
+        else t("verify.run.no-price"),
         "cap": t("verify.run.capped", cost=dollars(task.max_usd)),
         "prompt": task.prompt,
     }

@@ -102,7 +102,7 @@ def read_log(path: Path, name: str) -> Log | None:
             try:
                 for text in _with_objects_joined(_lines(text_file, skips_long_ones=like_a_transcript)):
                     log.take(text)
-            except _TooLong:
+            except (_TooLong, MemoryError):  # JSON with many small values takes far more than its length.
                 raise Problem(Error.LINE_TOO_LONG, name=name, megabytes=MAX_EVENT_LENGTH // 10**6) from None
     only_quotes = log.quoted and not like_a_transcript
     return log if log.runs or only_quotes else None

@@ -29,15 +29,12 @@ def judge_subagent(snapshot: Snapshot, session: SessionResult) -> Judgment:
         return Judgment("not-used", "not-started" if session.delegated else "not-called")
     agents = {agent.name: agent for agent in subagents_of(snapshot, roles_of(snapshot)) if agent.model}
     main_models = {reply.model for reply in session.replies if reply.role != "subagent"}
-    judgments = []
-    for reply in replies:
-        if agent := agents.get(reply.agent or ""):
-            judgments.append(_judge_agent(snapshot, reply, agent, main_models))
-        elif reply.agent in _BUILT_IN:
-            judgments.append(Judgment("not-used", "only-built-in", reply))
-        else:
-            judgments.append(Judgment("unknown", "no-definition", reply))
-    return decisive(judgments)
+    own = [(reply, agents[reply.agent]) for reply in replies if reply.agent in agents]
+    if own:
+        return decisive(_judge_agent(snapshot, reply, agent, main_models) for reply, agent in own)
+    if stranger := next((reply for reply in replies if reply.agent not in _BUILT_IN), None):
+        return Judgment("unknown", "no-definition", stranger)
+    return Judgment("not-used", "only-built-in", replies[0])
 
 
 def _judge_agent(snapshot: Snapshot, reply: Reply, agent: Subagent, main_models: Collection[str]) -> Judgment:

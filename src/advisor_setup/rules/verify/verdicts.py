@@ -3,7 +3,7 @@
 from typing import Literal
 
 ModelVerdict = Literal[
-    "not-as-chosen", "as-chosen", "unknown", "request-failed", "not-used", "no-session", "stopped"
+    "not-as-chosen", "unknown", "as-chosen", "request-failed", "not-used", "no-session", "stopped"
 ]
 """Of several sessions or subagents, the one whose verdict comes first here decides."""
 
