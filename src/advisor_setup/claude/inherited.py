@@ -14,7 +14,6 @@ from advisor_setup.rules.config.launch import Launch
 from advisor_setup.rules.config.sources import EDITABLE_SCOPES, Layer
 
 _READ_BY_CLIENT = re.compile(r"(ANTHROPIC|CLAUDE_CODE|DISABLE)_\w+|DO_NOT_TRACK")
-_CHOOSES_MODELS = re.compile(r"CLAUDE_CODE_(SUBAGENT_MODEL\w*|EFFORT_LEVEL)")
 
 
 def without_settings_variables(machine: Machine) -> Machine:
@@ -46,8 +45,8 @@ def without_settings_variables(machine: Machine) -> Machine:
 
 def _may_have_left_a_file(name: str) -> bool:
     """A connection or a key is never dropped on a guess: it may have been typed in front of our command."""
-    matters = var.is_decisive(name) or _CHOOSES_MODELS.fullmatch(name)
-    return bool(matters) and not var.is_routing(name)
+    matters = var.is_decisive(name) or name in var.OF_ROLES
+    return matters and not var.is_routing(name)
 
 
 def _is_in_a_profile(machine: Machine, name: str) -> bool:

@@ -208,6 +208,13 @@ def test_neither_preview_shows_a_secret(world, editor):
     assert SECRET not in undone.text
 
 
+@pytest.mark.parametrize("name", ["CLAUDE_CODE_EFFORT_LEVEL", "CLAUDE_CODE_SUBAGENT_MODEL_FORCE"])
+def test_a_variable_that_chooses_a_model_or_an_effort_is_shown(world, editor, name):
+    world.write(USER, json.dumps({"env": {name: "1"}}))
+    proposal = editor.propose(*editor.changes(USER, {f"env.{name}": None}))
+    assert diff(proposal) == [f'- line 1: env.{name} = "1"']
+
+
 @pytest.mark.parametrize(
     ("content", "place"),
     [

@@ -16,10 +16,10 @@ from advisor_setup.knowledge.text import t
 from advisor_setup.rules.config.changes import Change, NewFile
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.config.sources import KeyPath
-from advisor_setup.rules.config.variables import is_decisive
+from advisor_setup.rules.config.variables import OF_ROLES, is_decisive
 from advisor_setup.rules.redaction import HIDDEN, public_url
 
-_HARMLESS_NAMES = ("model", "advisorModel", "effortLevel", "type", "padding")
+_HARMLESS_NAMES = ("model", "advisorModel", "effortLevel", "maxEffortLevel", "type", "padding")
 
 
 class _Entry(NamedTuple):
@@ -133,7 +133,10 @@ def _our_value(change: Change) -> str:
 
 def _public_value(entry: _Entry) -> str:
     name = entry.keys[-1]
-    is_harmless = is_decisive(name) if entry.keys[0] == "env" else name in _HARMLESS_NAMES
+    if entry.keys[0] == "env":
+        is_harmless = is_decisive(name) or name in OF_ROLES
+    else:
+        is_harmless = name in _HARMLESS_NAMES
     if entry.literal == '""':
         return entry.literal
     if not is_harmless or entry.literal.startswith("["):
