@@ -70,6 +70,10 @@ def test_someone_with_no_advisor_is_not_told_about_it(world, files, words, said)
     assert not re.search(r"advisor is|chosen an advisor|`/advisor|unset ", text)
 
 
+def test_a_summary_holds_no_markdown_link(world):
+    assert ".md)" not in complain(world, "settings-precedence").text
+
+
 def test_the_default_of_a_built_in_subagent_is_no_fault(world):
     world.write(USER, {"model": "opus"})
     text = complain(world, "the Explore subagent runs on Opus and not on Haiku").text
@@ -109,8 +113,9 @@ def test_a_question_changes_nothing_even_with_a_yes(world, topic, code):
     assert (complain(world, "--yes", topic).code, world.read(USER)) == (code, settings)
 
 
-def test_a_question_from_a_newcomer_gets_no_cross(world):
-    run = complain(world, "how much does the advisor cost")
+@pytest.mark.parametrize("words", ["how much does the advisor cost", "le conseiller coûte trop cher"])
+def test_a_question_from_a_newcomer_gets_no_cross(world, words):
+    run = complain(world, words)
     assert (run.code, "✗" in run.text, "whole conversation" in run.text) == (0, False, True)
 
 
@@ -144,6 +149,19 @@ def test_an_advisor_that_was_consulted_is_not_called_unconsulted(world):
     world.write(USER, PAIR)
     append(world, offer(), *consultation("a"))
     assert "consulted it once" in complain(world).text
+
+
+@pytest.mark.parametrize("words", ["model not found", "API Error: 404 model: claude-opus-9"])
+def test_words_about_the_model_are_not_taken_for_the_advisor(world, words):
+    world.write(USER, PAIR)
+    text = complain(world, words).text
+    assert ("Your model comes from" in text, "can be normal" in text) == (True, False)
+
+
+def test_a_script_that_answers_for_the_advisor_is_not_led_elsewhere(world):
+    world.write(USER, ONE_MODEL)
+    answers = "--answer=chosen-by=flag", "--answer=launch-line=claude --model sonnet --advisor fable"
+    assert complain(world, "--json", *answers).json["verdict"] == "on"
 
 
 def test_a_model_that_advises_itself_explains_the_tokens(world):

@@ -7,7 +7,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple, get_args
 
-from advisor_setup.knowledge.text import t
+from advisor_setup.knowledge import library
+from advisor_setup.knowledge.text import strings_in
 from advisor_setup.rules.approach import Checkable
 from advisor_setup.rules.diagnosis.approaches import (
     about,
@@ -69,11 +70,12 @@ def read_complaint(text: str, diagnosis: Diagnosis, *, was_consulted: bool) -> C
     in_use = approaches_in_use(diagnosis.snapshot)
     tied = [page for page in tied if page not in _HOW_TO_SET_UP or subject_of(page) not in in_use] or tied
     is_last_one_left = len(tied) == 1 and len(found.tied) > 1
-    is_borne_out = was_consulted and tied[:1] == ["advisor-cost"]
-    if tied and (found.strong or is_last_one_left or is_borne_out):
+    if tied and (found.strong or is_last_one_left):
         return Complaint(tied[0], subject_of(tied[0]) or named)
-    subjects = {subject_of(page) for page in tied}
-    return Complaint(None, named or (subjects.pop() if len(subjects) == 1 else None), pages)
+    likeliest = tied if named == "advisor" else tied[:1]
+    if was_consulted and any(page in _ABOUT_SPENDING for page in likeliest):
+        return Complaint("advisor-cost", "advisor")
+    return Complaint(None, named or (subject_of(pages[0]) if pages else None), pages)
 
 
 def error_complaint(page: str, diagnosis: Diagnosis) -> Complaint:
@@ -126,9 +128,14 @@ def has_failed(text: str, session: SessionResult | None) -> bool:
 def _named_approach(text: str) -> Checkable | None:
     """Of several, the advisor comes first, because its pages cover its part in the others."""
     lowered = text.lower()
+    # People write in their own language, whichever one the screens are in.
+    languages = [
+        strings_in(library.CONTENT / name / "strings/troubleshoot.toml") for name in library.languages()
+    ]
     approaches: tuple[Checkable, ...] = get_args(Checkable)
     for approach in approaches:
-        if any(name in lowered for name in t(f"troubleshoot.names.{approach}").split(", ")):
+        names = (name for strings in languages for name in strings[f"names.{approach}"].split(", "))
+        if any(name in lowered for name in names):
             return approach
     return None
 
@@ -151,10 +158,6 @@ def _page_of_a_finding(
 
     if pages and pages[0] in _ABOUT_SPENDING:
         pages = [*pages, "same-model-advisor"]
-    for one in findings:
-        # Under a name that the words gave, only that approach's own pages can take the place of the first.
-        if one.page in pages and (
-            one.page == pages[0] or named is None or subject_of(one.page) in (named, None)
-        ):
-            return one.page
-    return None
+    # Where the words name an approach, no other approach's page can take the place of the first.
+    rivals = [page for page in pages[1:] if named is None or subject_of(page) in (named, None)]
+    return next((one.page for one in findings if one.page in (*pages[:1], *rivals)), None)
