@@ -19,7 +19,7 @@ from advisor_setup.knowledge import library
 from advisor_setup.workbench.diagnosis.view import finding_blocks
 from support.explorer import FLOWS, Walk, drawing, take_text
 from support.findings import every_finding
-from support.transcripts import append, consultation, entry, failed, offer, reply
+from support.transcripts import append, consultation, entry, failed, offer, prompt, reply
 from support.world import LOCAL, MANAGED, PAIR, USER, World
 
 GATEWAY = {"ANTHROPIC_BASE_URL": "http://127.0.0.1:9"}
@@ -28,6 +28,8 @@ LOGIN = {**GATEWAY, "ANTHROPIC_API_KEY": "", "CLAUDE_CODE_OAUTH_TOKEN": "token"}
 OWN_NAMES = {**GATEWAY, "ANTHROPIC_DEFAULT_SONNET_MODEL": "main", "ANTHROPIC_DEFAULT_OPUS_MODEL": "strong"}
 NO_TELEMETRY = {"env": {"DO_NOT_TRACK": "1"}}
 SAVED = {USER: PAIR}
+ONE_MODEL = {"model": "opusplan", "env": {"ANTHROPIC_DEFAULT_SONNET_MODEL": "claude-opus-5-6"}}
+IN_SESSION = {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "session"}
 HOUR_AGO = time.time() - 3600
 
 
@@ -63,6 +65,15 @@ def wrapped_with_advisor(world):
 
 def in_an_editor(world):
     append(world, {**reply("a", at=time.time() + 60)[0], "entrypoint": "claude-vscode", "version": "2.1.358"})
+
+
+def without_advisor(world):
+    append(world, *reply("a", at=HOUR_AGO))
+
+
+def planned_on_sonnet(world):
+    long = reply("a", at=HOUR_AGO, cache_read_input_tokens=250_000)
+    append(world, *long, prompt(at=HOUR_AGO, mode="plan"), *reply("b", at=HOUR_AGO))
 
 
 never_consulted = session(*reply("a", at=HOUR_AGO))
@@ -143,6 +154,21 @@ SETUPS = [
     Setup("troubleshoot: Unknown command: /advisor", SAVED),
     Setup("troubleshoot: result-not-processed-400", SAVED),
     Setup("troubleshoot: force-or-cap-calls"),
+    Setup("troubleshoot: prompt-cache", {USER: {**PAIR, **NO_TELEMETRY}}),
+    Setup("troubleshoot: the advisor costs too much", SAVED, prepare=costly_history),
+    Setup("troubleshoot: advisor-cost", SAVED, prepare=overloaded),
+    Setup("troubleshoot: same-model-advisor", {USER: {**PAIR, "model": "opus"}}),
+    Setup("troubleshoot: opusplan never changes model", {USER: ONE_MODEL}),
+    Setup("troubleshoot --for opusplan", {USER: {"model": "opusplan"}}, prepare=planned_on_sonnet),
+    Setup("troubleshoot --for model", prepare=refusal(500, "API Error: 500")),
+    Setup("troubleshoot --for model", prepare=World.remove_client),
+    Setup("troubleshoot --no-input --for model"),
+    Setup("troubleshoot --no-input: which-model-answered"),
+    Setup("troubleshoot --no-input --for model", {USER: {"model": "opus", "effortLevel": "low"}}),
+    Setup("troubleshoot --yes --for model", {USER: {"model": "opus", "effortLevel": "low"}}, IN_SESSION),
+    Setup("troubleshoot --yes", {USER: {**PAIR, "advisorModel": "opsu"}}, IN_SESSION),
+    Setup("troubleshoot", SAVED, IN_SESSION, prepare=without_advisor),
+    Setup("troubleshoot", SAVED, prepare=without_advisor),
     Setup("troubleshoot --no-input"),
     Setup("troubleshoot --no-input", SAVED, flag=None),
     Setup("troubleshoot --no-input", SAVED, flag=False),
@@ -165,6 +191,8 @@ SETUPS = [
 ]
 # They follow a file that changes between the plan and its save, which test_recommendation.py brings about.
 REACHED_ELSEWHERE = {("setup", "saved-in-vain"), ("setup", "undo")}
+# They follow a yes to running the user's profile, which test_troubleshoot_offer.py gives.
+REACHED_ELSEWHERE |= {("troubleshoot", "diagnose-with-shell"), ("troubleshoot", "shell-is-sound")}
 
 
 class TextFile(SingleFileSnapshotExtension):

@@ -46,6 +46,8 @@ _OUTSIDE = {
 _DECISIVE = {
     "setup": ("approach", "plan-state"),
     "troubleshoot": ("saved", "tested", "attached", "detected-route"),
+    "troubleshoot-models": ("subject", "standing", "saved"),
+    "own-advisor": ("complaint",),
     "gateway": ("gateway-seen", "can-probe"),
     "verify": ("scope", "subject"),
     "repair": ("saved",),
@@ -57,6 +59,7 @@ _DECISIVE = {
 _TYPED = {
     "budget": ["", "2", "lots"],
     "area": [""],
+    "description": ["my subagent never runs"],
     "main-model": ["sonnet"],
     "advisor-model": ["opus"],
     "launch-line": ["claude --model sonnet --advisor opus"],
@@ -122,15 +125,13 @@ class Walk:
 
     def select(self, question, choices, default, *, hints_title="", back=False, **_):
         heading = f"◆ {question}  {hints_title}".strip()
-        # The row for Back is counted, and not drawn.
-        height = self._rows(heading) + Menu(choices, self._painter.prose, COLUMNS).height + back
+        rows = [*choices, Choice("back", t("common.back"))] if back else choices
+        height = self._rows(heading) + Menu(rows, self._painter.prose, COLUMNS).height
         self._painter.prepare_question(height)
         self._painter.paint([Line(heading)])
         ids = [choice.id for choice in choices if not choice.disabled]
         first = default if default in ids else ids[0]
-        menu = Menu(choices, self._painter.prose, COLUMNS).draw(
-            [choice.id for choice in choices].index(first)
-        )
+        menu = Menu(rows, self._painter.prose, COLUMNS).draw([choice.id for choice in choices].index(first))
         self._painter.console.file.write("".join(text for _, text in menu))
         if self.position.name.endswith("-model"):
             ids = ids[-1:]  # Every model leads to the same node.
