@@ -20,7 +20,7 @@ from advisor_setup.workbench.diagnosis.view import finding_blocks
 from support.explorer import FLOWS, Walk, drawing, take_text
 from support.findings import every_finding
 from support.transcripts import append, consultation, entry, failed, offer, prompt, reply
-from support.world import LOCAL, MANAGED, PAIR, USER, World
+from support.world import LOCAL, MANAGED, PAIR, PROJECT, USER, World
 
 GATEWAY = {"ANTHROPIC_BASE_URL": "http://127.0.0.1:9"}
 TOKEN_ONLY = {**GATEWAY, "ANTHROPIC_API_KEY": "", "ANTHROPIC_AUTH_TOKEN": "token"}
@@ -41,6 +41,13 @@ def costly_history(world):
     for number in range(6):
         calls = [line for call in range(5) for line in consultation(f"{number}-{call}", at=HOUR_AGO)]
         append(world, offer(HOUR_AGO), *calls, session=f"session-{number}")
+
+
+def slightly_costly_history(world):
+    for number in range(6):
+        replies = [line for index in range(40) for line in reply(f"{number}-{index}", at=HOUR_AGO)]
+        call = consultation(f"{number}-call", at=HOUR_AGO)
+        append(world, offer(HOUR_AGO), *call, *replies, session=f"session-{number}")
 
 
 def silent_history(world):
@@ -133,7 +140,19 @@ SETUPS = [
     Setup("setup", prepare=lambda world: world.fake_client("2.1.90")),
     Setup("setup task=plan-first", {MANAGED: {"availableModels": ["sonnet"]}}),
     Setup("setup task=all-hard", {MANAGED: {"availableModels": []}}),
+    Setup("setup goal=save", {USER: {"model": "opus", "modelSettings": {"opus": {"effortLevel": "high"}}}}),
+    Setup("setup goal=save", SAVED, prepare=slightly_costly_history),
+    Setup("setup goal=save", SAVED, prepare=silent_history),
+    Setup("setup", SAVED, prepare=silent_history),
+    Setup("setup", prepare=in_an_editor),
+    Setup("setup task=plan-first scope=user", {PROJECT: {"model": "haiku"}}),
+    Setup("setup task=plan-first scope=launch", variables={"ANTHROPIC_DEFAULT_OPUS_MODEL": "claude-sonnet-5-6"}),
+    Setup("setup task=side-job scope=launch", {USER: {"permissions": {"deny": ["Agent"]}}}),
+    Setup("on"),
+    Setup("on --no-input"),
+    Setup("on", variables={"CLAUDE_CODE_USE_BEDROCK": "1"}),
     Setup("setup --no-input task=short"),
+    Setup("setup --no-input task=short next=verify"),
     Setup("setup --no-input task=hard-decisions billing=cloud use=advisor"),
     Setup("setup scope=ci", variables={"DO_NOT_TRACK": "1"}),
     Setup("troubleshoot"),
@@ -266,7 +285,7 @@ def test_every_node_and_every_reason_for_a_recommendation_is_reached(walks):
         for key, node in flow.nodes.items()
         if isinstance(node, Ask | Show | Run | End)
     }
-    assert nodes - visited == set()
+    assert not nodes - visited, f"never reached: {sorted(nodes - visited)}"
 
     given = {pair for _, walk in walks for pair in walk.facts_given}
     assert [(action, fact) for action, fact in given if fact not in ACTIONS[action].gives] == []

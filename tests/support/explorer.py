@@ -39,6 +39,7 @@ _OUTSIDE = {
     "probe": ("gateway-verdict", get_args(RouteVerdict)),
     "run-test": ("gateway-verdict", ["passes"]),
     "launch": ("launched", ["yes"]),
+    "launch-planning": ("launched", ["yes"]),
     "launch-with-prompt": ("launched", ["no", "yes"]),
     "copy": (None, [None]),
 }
