@@ -88,6 +88,8 @@ def test_the_manuals_example_rules_opusplan_out(world, scope):
     folder = Path(__file__).parents[2] / "docs/team-example"
     result = world.setup("--json", "--flows", folder, task="plan-first", scope=scope).json
     assert (result["recommendation"], "200,000 tokens" in result["reason"]) == ("model", True)
+    refused = world.setup("--json", "--flows", folder, use="opusplan", scope=scope)
+    assert (refused.code, refused.json["ending"]) == (1, "ruled-out")
 
 
 def test_a_retired_account_behind_a_failing_gateway_is_not_offered_the_opt_in(world):

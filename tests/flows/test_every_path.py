@@ -146,7 +146,9 @@ SETUPS = [
     Setup("setup", SAVED, prepare=silent_history),
     Setup("setup", prepare=in_an_editor),
     Setup("setup task=plan-first scope=user", {PROJECT: {"model": "haiku"}}),
-    Setup("setup task=plan-first scope=launch", variables={"ANTHROPIC_DEFAULT_OPUS_MODEL": "claude-sonnet-5-6"}),
+    Setup(
+        "setup task=plan-first scope=launch", variables={"ANTHROPIC_DEFAULT_OPUS_MODEL": "claude-sonnet-5-6"}
+    ),
     Setup("setup task=side-job scope=launch", {USER: {"permissions": {"deny": ["Agent"]}}}),
     Setup("on"),
     Setup("on --no-input"),
@@ -210,6 +212,8 @@ SETUPS = [
 ]
 # They follow a file that changes between the plan and its save, which test_recommendation.py brings about.
 REACHED_ELSEWHERE = {("setup", "saved-in-vain"), ("setup", "undo")}
+# Only a team's row rules out, for other machines, something else than the advisor. See test_decision.py.
+REACHED_ELSEWHERE |= {("rollout", "ruled-out")}
 # They follow a yes to running the user's profile, which test_troubleshoot_offer.py gives.
 REACHED_ELSEWHERE |= {("troubleshoot", "diagnose-with-shell"), ("troubleshoot", "shell-is-sound")}
 

@@ -146,7 +146,9 @@ class Walk:
         key = position.name
         choices = choices_of(position, node, self.work)
         ids = [choice.id for choice in choices]
-        if key in self.given and not position.revisited:
+        # What a person has answered since is newer, also for another flow's question of that name.
+        was_asked = any(move.asked and key in move.facts for move in self.moves)
+        if key in self.given and not position.revisited and not was_asked:
             answer = self.given[key]
             detour = choice_leading_to(answer, self.flows, position, node)
             return Move({key: detour or choice_meant(key, answer, ids)})
