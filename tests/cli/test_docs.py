@@ -79,10 +79,10 @@ def test_a_weak_match_lists_its_candidates_and_opens_none(world):
 
 
 def test_troubleshoot_does_not_route_on_a_weak_match(world):
-    assert world.run("troubleshoot", "--json", "gateway").json["topic"] is None
-    said = world.run("troubleshoot", "--no-input", "gateway").text
+    assert world.run("troubleshoot", "--json", "advisor gateway").json["topic"] is None
+    said = world.run("troubleshoot", "--no-input", "advisor gateway").text
     assert "not sure what that describes" in said
-    assert "`gateway-connection`" in said
+    assert "`gateway-drops-tool`" in said
 
 
 def test_a_query_may_start_with_a_dash(world):
