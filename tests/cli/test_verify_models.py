@@ -205,6 +205,14 @@ def test_having_no_advisor_is_no_fault_but_opens_no_gate(world, saved, lines):
     assert world.run("verify", "--json").json["verdict"] == "not-attached"
 
 
+def test_nor_is_it_a_fault_in_a_watch(world, monkeypatch):
+    world.write(USER, {"model": "opusplan"})
+    append(world, *turn("a", SONNET, at=2**32))
+    monkeypatch.setattr(follow.time, "sleep", lambda _: None)
+    run = world.run("verify", "--watch")
+    assert (run.code, "✗" in run.text, "add `--for opusplan`" in run.text) == (1, False, True)
+
+
 def test_an_advisor_that_was_chosen_and_missing_is_a_fault(world):
     world.write(USER, PAIR)
     append(world, *turn("a", SONNET))

@@ -45,6 +45,13 @@ def test_a_prompt_that_was_already_sent_is_looked_up(world):
     assert "✓ Opus 5.6 answered" in run.text
 
 
+def test_a_script_that_sent_the_prompt_earlier_gets_the_latest_session(world):
+    world.write(USER, {"model": "opus"})
+    append(world, *reply("a", model="claude-opus-5-6"))
+    found = world.run(*FLOW, "--for", "model", "--answer", "how=tell", "--json").json
+    assert found["verification"]["verdict"] == "as-chosen"
+
+
 def test_the_code_to_look_at_can_be_named_and_is_never_asked_for(world):
     define_reviewer(world)
     options = ("--for", "subagent", "--answer", "area=the login flow")

@@ -95,11 +95,12 @@ def _watch(app: App) -> Exit:
     from advisor_setup.actions.verify.check import Check
 
     args = app.args
-    check = Check(app.context, app.context.approach or "advisor", advice=args.advice)
+    approach = app.context.approach
+    check = Check(app.context, approach or "advisor", advice=args.advice, presumed=not approach)
     follower = steps.follow(app.context, time.time(), args.session)
     prompt = check.prompt(args.area or "")
     how = t("verify.paste-in-plan-mode" if check.approach == "opusplan" else "verify.paste")
-    if not app.context.approach and (instead := check.approach_instead()):
+    if check.presumed and (instead := check.approach_instead()):
         app.screen.aside([Line(t("verify.watch-another", approach=instead), "note"), Gap()])
     app.screen.aside([Line(how), Copyable(prompt, prose=True)])
     seconds = args.timeout or steps.WATCH_SECONDS

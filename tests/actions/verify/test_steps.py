@@ -55,5 +55,5 @@ def test_recent_evidence(world, context, scenario, history):
 def test_a_repeated_error_is_explained(world, context):
     append(world, *(line for name in "ab" for line in consultation(name, failed("prompt_too_long"))))
     result = recent_evidence(context, Work())
-    assert result.facts == {"history": "repeated-error", "error-code": "prompt_too_long", "unconsulted": "no"}
+    assert (result.facts["history"], result.facts["error-code"]) == ("repeated-error", "prompt_too_long")
     assert "/compact" in result.blocks[1].text

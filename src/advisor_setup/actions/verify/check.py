@@ -28,6 +28,8 @@ class Check:
     """The command that started the session, if we know it. Otherwise the settings say what was chosen."""
     advice: bool = False
     """Show the advisor's advice too."""
+    presumed: bool = False
+    """Nobody named the advisor, so having none is no fault. Scripts still get the verdict on it."""
 
     @cached_property
     def snapshot(self) -> Snapshot:
@@ -61,7 +63,7 @@ class Check:
             self.context, sessions, headline=headline, notes=notes, advice=self.advice, next_step=next_step
         )
         if self.approach == "advisor":
-            return about_advisor
+            return self._unless_none_is_wanted(about_advisor, sessions) if self.presumed else about_advisor
         report = ModelReport.of(self.approach, self.snapshot, sessions)
         session = report.session
         data: VerifyData = {
@@ -82,9 +84,10 @@ class Check:
         in_use = approaches_in_use(self.snapshot)
         return in_use[0] if in_use and "advisor" not in in_use else None
 
-    def unasked_result(self, sessions: Sequence[SessionResult], headline: str | None) -> Result[VerifyData]:
-        """For a `verify` that was not told what to check. Scripts still get the verdict on the advisor."""
-        result = self.result(sessions, headline=headline)
+    def _unless_none_is_wanted(
+        self, result: Result[VerifyData], sessions: Sequence[SessionResult]
+    ) -> Result[VerifyData]:
+        """Someone with no advisor is shown the approach that they do use."""
         if result.data["verdict"] != "not-attached" or effective_pair(self.snapshot).advisor:
             return result
         if any(session.advisor or not session.replies for session in sessions):

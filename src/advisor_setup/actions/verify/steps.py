@@ -54,12 +54,10 @@ def verify_session(
         if_empty = t("verify.no-such-session", name=name)
     is_empty = strongest(sessions).verdict == "no-session" and not all_replies(sessions)
     headline = if_empty if is_empty else None
-    check = Check(context, context.approach or "advisor", advice=advice)
-    if claim:
-        return _with_requirement(check.result(sessions, headline=headline), sessions, claim)
-    if context.approach:
-        return check.result(sessions, headline=headline)
-    return check.unasked_result(sessions, headline)
+    is_presumed = not (context.approach or claim)
+    check = Check(context, context.approach or "advisor", advice=advice, presumed=is_presumed)
+    result = check.result(sessions, headline=headline)
+    return _with_requirement(result, sessions, claim) if claim else result
 
 
 def _own_session(context: Context, since: float) -> list[SessionResult]:
@@ -132,7 +130,10 @@ def watch(context: Context, work: Work) -> Step:
 
 def check_since(context: Context, work: Work) -> Step:
     check = flow_check(context, work)
-    sessions = follow(context, required(work.since, "prompt")).look()
+    if work.ahead.get("how") == "tell":  # The prompt was sent before this run showed it.
+        sessions = _own_session(context, 0) or [latest(context.locator.sessions(), 0)]
+    else:
+        sessions = follow(context, required(work.since, "prompt")).look()
     if not sessions:
         return _as_step(check.result([NO_SESSION], headline=t("verify.nothing-new"), next_step=False))
     return _as_step(check.result([_most_telling(check, sessions)], next_step=False))
