@@ -26,7 +26,8 @@ def test_the_commands_shown_run(world, path):
     world.write(USER, {"model": "sonnet", "advisorModel": "opus"})
     shutil.copytree(ROOT / "docs/team-example", world.cwd / "docs/team-example")
     for line in commands(path):
-        words = shlex.split(line, comments=True)[1:]
+        command, _, _ = line.partition(" > ")
+        words = shlex.split(command, comments=True)[1:]
         run = world.spawn(*words) if words[0] == "ask" else world.spawn("--yes", *words)
         assert run.code in (0, 1, 3), (line, run)
         assert run.out and "Traceback" not in run.err, (line, run)
