@@ -94,9 +94,10 @@ def test_a_terminal_that_shrinks_does_not_cut_a_price(world):
 
     with Terminal([sys.executable, "-c", MENU], world.env, world.cwd) as terminal:
         terminal.wait_for("advisor  about $23.45")
+        terminal.wait_for("Quit")
         terminal.screen.reset()
         terminal.screen.resize(ROWS, 46)
         terminal.child.setwinsize(ROWS, 46)
         terminal.child.kill(signal.SIGWINCH)
-        terminal.wait_for("Quit")
+        terminal.wait_for("$23.45")
         assert "     about $23.45" in terminal.lines
