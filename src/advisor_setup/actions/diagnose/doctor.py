@@ -17,6 +17,7 @@ from advisor_setup.workbench.diagnosis.view import (
     finding_blocks,
     is_contradicted,
     verdict_line,
+    verdict_words,
 )
 from advisor_setup.workbench.monitor import health
 from advisor_setup.workbench.results import Result
@@ -57,16 +58,16 @@ def examine_and_finish(context: Context, line: Sequence[str] = ()) -> Diagnosis:
 def conclude(context: Context, diagnosis: Diagnosis) -> Result[DiagnosisData]:
     """`diagnosis` is of the advisor. So are the data and the exit code, unless `--for` says otherwise."""
     reported = for_scripts(context, diagnosis)
-    if context.machine.policy and reported.approach == "advisor":
+    if context.machine.policy:
         blocks = [_policy_verdict(reported), *finding_blocks(context, reported.findings)]
     else:
         shown = for_people(context, diagnosis)
         blocks = diagnosis_blocks(context, shown)
         steps = _next_steps(shown) if shown.approach == "advisor" else _next_steps_without_advisor(shown)
-        if not context.approach and shown.approach != "advisor":
-            steps += _on_having_no_advisor(diagnosis)
         if steps:
             blocks += [Gap(), Line(" ".join(steps))]
+        if not context.approach and (shown.verdict, diagnosis.verdict) == ("on", "off"):
+            blocks.append(_on_having_no_advisor(diagnosis))
     return Result(blocks, diagnosis_data(context, reported), exit_code=_EXIT_CODES[reported.verdict])
 
 
@@ -78,11 +79,10 @@ def for_people(context: Context, diagnosis: Diagnosis) -> Diagnosis:
 
 
 def for_scripts(context: Context, diagnosis: Diagnosis) -> Diagnosis:
-    if not context.approach:
-        return with_other_approaches(diagnosis)
-    asked = about(diagnosis, context.approach)
+    """Scripts gate on the advisor, so only `--for` turns the verdict to another approach."""
+    asked = about(diagnosis, context.approach) if context.approach else with_other_approaches(diagnosis)
     if context.machine.policy:
-        return asked._replace(findings=[found._replace(for_author=True) for found in asked.findings])
+        return asked._replace(findings=[_for_its_author(found) for found in asked.findings])
     return asked
 
 
@@ -94,13 +94,16 @@ def _judge_policy(context: Context, line: Sequence[str]) -> Diagnosis:
     diagnosis = diagnose(empty_machine(here, policy, version))
     ids = {found.id for found in diagnosis.findings}
     repeats = {repeat for kind in ids for repeat in _IMPLIED.get(kind, ())}
-    findings = [_for_its_author(found) for found in diagnosis.findings if found.id not in repeats]
+    findings = [found for found in diagnosis.findings if found.id not in repeats]
     return diagnosis._replace(findings=findings)
 
 
 def _policy_verdict(diagnosis: Diagnosis) -> Line:
     names = {"main": diagnosis.name(diagnosis.main_model), "advisor": diagnosis.name(diagnosis.advisor_model)}
-    sentences = [t(f"findings.candidate.{diagnosis.verdict}", **names)]
+    if diagnosis.approach == "advisor":
+        sentences = [t(f"findings.candidate.{diagnosis.verdict}", **names)]
+    else:
+        sentences = [verdict_words(diagnosis)]
     if diagnosis.verdict == "on" and diagnosis.snapshot.policy("model"):
         sentences.append(t("findings.candidate.sets-model"))
     sentences.append(t("findings.candidate.basis", version=diagnosis.snapshot.version))
@@ -135,11 +138,9 @@ def _next_steps_without_advisor(diagnosis: Diagnosis) -> list[str]:
     return [t("doctor.next.answered")] if diagnosis.verdict == "on" else []
 
 
-def _on_having_no_advisor(diagnosis: Diagnosis) -> list[str]:
-    if diagnosis.verdict != "off" or any(found.kind.stops_start for found in diagnosis.blockers):
-        return []
+def _on_having_no_advisor(diagnosis: Diagnosis) -> Line:
     is_blocked = any(found.kind.gate for found in diagnosis.blockers)
-    return [t("doctor.next.advisor-blocked" if is_blocked else "doctor.next.no-advisor")]
+    return Line(t("doctor.next.advisor-blocked" if is_blocked else "doctor.next.no-advisor"))
 
 
 def _needs_another_setup(found: Finding) -> bool:

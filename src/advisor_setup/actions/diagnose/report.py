@@ -13,6 +13,7 @@ from advisor_setup.rules.diagnosis.verdict import Diagnosis
 from advisor_setup.rules.redaction import public_url
 from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.diagnosis.data import DiagnosisData
+from advisor_setup.workbench.diagnosis.roles import will_run
 from advisor_setup.workbench.diagnosis.view import findings_data, location_rows, summary, verdict_line
 
 _MARKUP = re.compile(r"(`[\w /.:=@~-]+`)|[\\`*<&|]|\](?=[(\[:])|(?<![A-Za-z\d])_|_(?![A-Za-z\d])")
@@ -26,7 +27,8 @@ def markdown(context: Context, diagnosis: Diagnosis) -> str:
         return _MARKUP.sub(lambda match: match[1] or f"\\{match[0]}", " ".join(hide(words).split()))
 
     about = ("advisor-setup", f"{__version__} ({context.machine.platform})")
-    lines = [f"# {t('doctor.report-title')}", "", text(verdict_line(diagnosis).text), ""]
+    opening = will_run(diagnosis), verdict_line(diagnosis).text
+    lines = [f"# {t('doctor.report-title')}", "", text(" ".join(filter(None, opening))), ""]
     lines += [f"- {label}: {text(value)}" for label, value in [*summary(context, diagnosis).rows, about]]
     for found in diagnosis.findings:
         message, fix, _ = wording_of(found, context.machine.shell)

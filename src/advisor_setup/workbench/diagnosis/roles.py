@@ -57,12 +57,12 @@ def _subagents(diagnosis: Diagnosis, states: Sequence[AgentState]) -> list[str]:
 def agent_lines(diagnosis: Diagnosis) -> list[str]:
     """One for each of the first custom agents."""
     states = agent_states(diagnosis)
-    running = {agent.name for agent, works in states if agent.model}
+    running = {agent.name for agent, _ in states if agent.model}
     lines = [
         t("doctor.agent-on", name=agent.name, model=diagnosis.name(agent.model.shown_id))
-        if agent.model
+        if agent.model and works is not False
         else t("doctor.agent-off", name=agent.name)
-        for agent, _ in states
+        for agent, works in states
         if agent.model or agent.name not in running
     ]
     if len(lines) <= _MAX_AGENTS_LISTED + 1:

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from advisor_setup import __version__
@@ -52,22 +52,25 @@ def is_only_unsaved(diagnosis: Diagnosis) -> bool:
 
 def verdict_line(diagnosis: Diagnosis) -> Line:
     """Whether the diagnosis's approach works, and how we know."""
-    names = {"main": diagnosis.name(diagnosis.main_model), "advisor": diagnosis.name(diagnosis.advisor_model)}
     if diagnosis.verdict == "on" and is_contradicted(diagnosis):
-        return Line(t("doctor.verdict.contradicted", **names), "warn")
+        return Line(t("doctor.verdict.contradicted", **_pair_names(diagnosis)), "warn")
     if is_only_unsaved(diagnosis):
         return Line(t("doctor.verdict.unsaved"), "note")
     basis = diagnosis.silence.value if diagnosis.silence and diagnosis.basis == "rules" else diagnosis.basis
-    sentences = [_verdict_words(diagnosis, names)]
+    sentences = [verdict_words(diagnosis)]
     # What leaves us unable to tell is something that Claude Code could not be asked.
     if diagnosis.verdict != "unknown" or basis != "client":
         sentences.append(t(f"doctor.basis.{basis}"))
     return Line(" ".join(sentences), _VERDICT_TONES[diagnosis.verdict])
 
 
-def _verdict_words(diagnosis: Diagnosis, names: Mapping[str, str]) -> str:
+def _pair_names(diagnosis: Diagnosis) -> dict[str, str]:
+    return {"main": diagnosis.name(diagnosis.main_model), "advisor": diagnosis.name(diagnosis.advisor_model)}
+
+
+def verdict_words(diagnosis: Diagnosis) -> str:
     if diagnosis.approach == "advisor":
-        return t(f"doctor.verdict.{diagnosis.verdict}", **names)
+        return t(f"doctor.verdict.{diagnosis.verdict}", **_pair_names(diagnosis))
     if any(found.kind.stops_start for found in diagnosis.blockers):
         return t("doctor.verdict.no-start")
     if any(found.id == "no-custom-agent" for found in diagnosis.blockers):
