@@ -38,6 +38,7 @@ class Efforts(Table):
 class Provider(Table):
     name: str
     variable: str
+    resumes: bool = True
     advisor_since: Version | None = None
     aliases: dict[str, dict[Version, str]] = {}
 

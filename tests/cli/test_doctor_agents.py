@@ -140,6 +140,8 @@ def test_an_older_model_of_the_family_that_it_names_is_only_a_warning(world):
 def test_a_readme_beside_the_agents_is_no_agent(world):
     world.write("home/.claude/agents/README.md", "# Our agents\n")
     assert [found["id"] for found in doctor(world).json["findings"]] == ["no-custom-agent"]
+    world.write("home/.claude/agents/coder/AGENT.md", "# You write code\n")
+    assert [found["id"] for found in doctor(world).json["findings"]] == ["agent-not-loaded"]
 
 
 @settings(derandomize=True, max_examples=200)

@@ -220,3 +220,48 @@ def test_a_saved_max_is_named_in_every_file(world):
     lay(world, {name: {"effortLevel": "max"} for name in (USER, PROJECT, LOCAL)})
     scopes = [found["source"]["scope"] for found in doctor(world, "model").json["findings"]]
     assert scopes == ["user", "project", "local"]
+
+
+def test_an_alias_that_would_give_another_family_is_noted_before_it_is_used(world):
+    variables = {
+        "ANTHROPIC_BASE_URL": "https://gw.example",
+        "ANTHROPIC_DEFAULT_SONNET_MODEL": "claude-opus-4.6",
+    }
+    world.write(USER, {"model": "opus", "env": variables})
+    (found,) = doctor(world, "model").json["findings"]
+    assert (found["id"], found["severity"]) == ("alias-pinned", "note")
+    assert doctor(world, "model", "--model", "sonnet").code == 1
+
+
+@pytest.mark.parametrize("model", ["haiku", "opusplan"])
+def test_a_main_agents_model_stays_in_plan_mode(real_world, standin, model):
+    real_world.write(USER, {"agent": "boss"})
+    real_world.write(
+        "home/.claude/agents/boss.md", f"---\nname: boss\ndescription: d\nmodel: {model}\n---\nGo."
+    )
+    result = doctor(real_world, "opusplan").json
+    real_world.session("--permission-mode plan")
+    sent = standin.messages[0].body["model"]
+    assert (result["verdict"], result["main_model"], result["plan_model"]) == ("off", sent, sent)
+
+
+@pytest.mark.parametrize(
+    ("saved", "env", "main"),
+    [
+        ("opusplan", {}, SONNET),
+        ("sonnet", {}, "claude-opus-4-8"),
+        ("sonnet", {"CLAUDE_CODE_USE_VERTEX": "1"}, SONNET),
+    ],
+)
+def test_what_a_session_on_an_older_opus_continues_on(world, saved, env, main):
+    world.write(USER, {"model": saved})
+    world.env |= env
+    append(world, prompt(), *reply("a", model="claude-opus-4-8"))
+    assert doctor(world, "model", "-c").json["main_model"] == main
+
+
+def test_an_effort_saved_beside_a_model_that_has_none_is_a_fault(world):
+    world.write(USER, {"model": "claude-haiku-4-5", "effortLevel": "high"})
+    assert doctor(world, "model").code == 1
+    world.write(USER, {"model": "claude-opus-4-8", "effortLevel": "high"})
+    assert doctor(world, "model", "--model", "claude-haiku-4-5").code == 0

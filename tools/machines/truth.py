@@ -71,7 +71,8 @@ def works(approach: str, wishes: Wishes, sent: Sent) -> bool:
     if wishes.model.startswith("opusplan"):
         is_chosen = "sonnet" in sent.main and works("opusplan", wishes, sent)
     else:
-        is_chosen = _is_meant(wishes.model, sent.main)
+        # Only haiku has another model in plan mode by itself.
+        is_chosen = _is_meant(wishes.model, sent.main) and (sent.plan == sent.main or wishes.model == "haiku")
     return is_chosen and wishes.effort in (None, sent.effort)
 
 
@@ -89,7 +90,7 @@ def _agent_works(name: str, model: str | None, sent: Sent) -> bool:
     if name not in sent.agents:
         return False
     if model == "inherit":
-        return sent.agents[name] in (sent.main, sent.plan)
+        return sent.agents[name] == sent.main
     if model == "opusplan":
         return "sonnet" in sent.agents[name] or "opus" in sent.agents[name]
     return model is None or _is_meant(model, sent.agents[name])

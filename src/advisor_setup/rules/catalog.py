@@ -91,6 +91,8 @@ class Provider(NamedTuple):
     variable: str
     advisor_since: Version | None
     aliases: Mapping[str, Timeline[str]]
+    resumes: bool
+    """Whether a reopened session goes back to its model."""
 
 
 class Catalog:
@@ -199,4 +201,7 @@ def _model(name: str, entry: Mapping[str, Any], efforts: Mapping[str, Efforts]) 
 def _provider(name: str, entry: Mapping[str, Any]) -> Provider:
     since = entry.get("advisor_since")
     aliases = {alias: _by_version(history) for alias, history in entry.get("aliases", {}).items()}
-    return Provider(name, entry["name"], entry["variable"], Version(since) if since else None, aliases)
+    advisor_since = Version(since) if since else None
+    return Provider(
+        name, entry["name"], entry["variable"], advisor_since, aliases, entry.get("resumes", True)
+    )

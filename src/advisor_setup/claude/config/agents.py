@@ -58,7 +58,8 @@ def _text(data: bytes) -> str:
 def _is_documentation(file: AgentDefinition) -> bool:
     """A README or the like, which people keep beside their agents."""
     has_no_header = file.layer.fault is not None and file.layer.fault.reason == "no-header"
-    return has_no_header and (file.name.isupper() or file.name.lower() == "readme")
+    is_in_capitals = file.name.isupper() and file.name not in ("AGENT", "SKILL")
+    return has_no_header and (is_in_capitals or file.name.lower() == "readme")
 
 
 def _markdown_files(folder: Path) -> list[Path]:

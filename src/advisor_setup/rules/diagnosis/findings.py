@@ -99,7 +99,9 @@ KINDS = {
     "advisor-not-allowed": Kind("blocker", "org-allowlist", "clear", obstacle="allowlist", new_pair=True),
     "cause-not-known": Kind("blocker", "no-advising", "restart"),
     # Plan mode does not get a stronger model.
-    "opusplan-not-chosen": Kind("blocker", "use-opusplan", pages={"capitals": "opusplan-not-switching"}),
+    "opusplan-not-chosen": Kind(
+        "blocker", "use-opusplan", pages=dict.fromkeys(("capitals", "agent"), "opusplan-not-switching")
+    ),
     "plan-mode-same-model": Kind("blocker", "opusplan-not-switching", "restart"),
     "plan-mode-weaker": Kind("blocker", "opusplan-not-switching", "restart"),
     # A custom agent does not run as it is written.

@@ -20,6 +20,7 @@ def check(snapshot: Snapshot, roles: Roles) -> Iterator[Finding]:
     else:
         yield from check_name(snapshot, roles.main, roles.main.setting)
     yield from check_effort(snapshot, roles)
+    yield from _traps_in_switching(snapshot, roles)
 
 
 def model_overridden(snapshot: Snapshot, main: Resolved, chosen: str | None) -> Finding | None:
@@ -52,7 +53,7 @@ def choice_name(model: Resolved) -> str:
 
 def check_name(snapshot: Snapshot, model: Resolved, at: Setting | None) -> Iterator[Finding]:
     """Whether a name that was given at that place gives what people mean by it."""
-    if model.pin and model.model:
+    if model.pin:
         yield from _pinned_elsewhere(snapshot, model)
     if model.model:
         return
@@ -101,8 +102,9 @@ def _other_effort(snapshot: Snapshot, roles: Roles, wanted: str, chosen: Setting
         found = finding("effort-ignored", chosen, "not-offered", **names)
     if effort == Effort(None) and not levels:
         found = finding("effort-ignored", chosen, "no-levels", **names)
-        # A level that was saved for all models is no mistake where one model has none.
-        if chosen and chosen.keys == ("effortLevel",) and not snapshot.intent.effort:
+        # A level that was saved for all models is no mistake where a model from elsewhere has none.
+        is_for_all = chosen and chosen.keys == ("effortLevel",) and not snapshot.intent.effort
+        if chosen and is_for_all and not (main.setting and main.setting.layer == chosen.layer):
             return found.as_note()
     return found.as_blocker()
 
@@ -146,10 +148,19 @@ def _list_against(snapshot: Snapshot) -> Setting | None:
     return excluded_by(snapshot, resolve(snapshot, requests[-1].value).id) if requests else None
 
 
+def _traps_in_switching(snapshot: Snapshot, roles: Roles) -> Iterator[Finding]:
+    """An alias that is not in use now, and that would give another family after `/model`."""
+    for alias in "sonnet", "opus":
+        model = resolve(snapshot, alias)
+        if model.pin and alias not in (roles.main.alias, roles.plan.alias):
+            yield from (found.as_note() for found in _pinned_elsewhere(snapshot, model) if found.blocks)
+
+
 def _pinned_elsewhere(snapshot: Snapshot, pinned: Resolved) -> Iterator[Finding]:
     """A variable makes an alias mean another family, or an older model of its own."""
     unpinned = snapshot.catalog.find(snapshot.aliases.get(pinned.alias or "", ""))
-    model = pinned.model
+    # Some gateways spell a version with a dot.
+    model = pinned.model or snapshot.catalog.find(plain_id(pinned.id, lenient=True) or "")
     if not model or not unpinned or pinned.alias not in var.PINS:
         return
     names = {"alias": pinned.alias, "model": model.name, "unpinned": unpinned.name}

@@ -54,13 +54,15 @@ def _not_running(snapshot: Snapshot, roles: Roles) -> Finding | None:
     if main.is_opusplan:
         return None
     if request and bare(main.typed).lower() == "opusplan":
-        return finding("opusplan-not-chosen", request, "capitals", main=roles.main.name)
+        variant = "agent" if main.comes_from else "capitals"
+        return finding("opusplan-not-chosen", request, variant, main=roles.main.name)
     if request or snapshot.intent.model:
         return model_overridden(snapshot, roles.main, "opusplan")
     if not is_one_model(snapshot, roles.main, roles.plan):
         return None  # Haiku hands plan mode to Sonnet by itself.
-    variant = "resumed" if main.comes_from == "resumed" else None
-    return finding("opusplan-not-chosen", None if variant else main.setting, variant, main=roles.main.name)
+    if main.comes_from == "resumed":
+        return finding("opusplan-not-chosen", None, "resumed", main=roles.main.name)
+    return finding("opusplan-not-chosen", main.setting, main=roles.main.name)
 
 
 def is_weaker(plan: Resolved, main: Resolved) -> bool:

@@ -63,7 +63,9 @@ def _absence(
         return finding("agent-not-loaded")._replace(fault=fault, source=definition.source)
     found = finding("agent-hidden", model=winner.model.name)
     found = found._replace(source=winner.definition.source, related=Related("hides", definition.source))
-    is_same_model = is_one_model(snapshot, winner.model, model_named(snapshot, roles, definition))
+    named = model_named(snapshot, roles, definition)
+    is_alias_met = resolve(snapshot, definition.model or "").is_met_by(winner.model)
+    is_same_model = is_alias_met or is_one_model(snapshot, winner.model, named)
     return found.as_warning() if is_same_model and not snapshot.intent.agent else found
 
 

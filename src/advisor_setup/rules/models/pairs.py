@@ -57,7 +57,7 @@ class Resolved(NamedTuple):
     @property
     def is_opusplan(self) -> bool:
         """It resolves to Sonnet, but runs Opus in plan mode. Spelled with a capital, it is plain Sonnet."""
-        return bare(self.typed) == "opusplan"
+        return bare(self.typed) == "opusplan" and changes_in_plan_mode(self)
 
     def is_met_by(self, other: "Resolved") -> bool:
         """Whether this is a family's alias, and the other model is of that family."""
@@ -141,6 +141,8 @@ def is_as_saved(snapshot: Snapshot) -> bool:
 
 def may_resume_model(snapshot: Snapshot) -> bool:
     """A reopened session gets its model back, unless a variable names the main model or pins any alias."""
+    if snapshot.provider and not snapshot.provider.resumes:
+        return False
     return not any(snapshot.variable(name) for name in (var.MODEL, *var.PINS.values()))
 
 
@@ -155,8 +157,8 @@ def in_plan_mode(snapshot: Snapshot, main: Resolved) -> Resolved:
 
 
 def changes_in_plan_mode(main: Resolved) -> bool:
-    """Whether this name asks for another model in plan mode."""
-    return bare(main.typed) in _PLAN_MODE
+    """Whether this name asks for another model in plan mode. A main agent's model never changes."""
+    return bare(main.typed) in _PLAN_MODE and main.comes_from not in ("agent", "plugin")
 
 
 def refusals(snapshot: Snapshot, main: Resolved, advisor: Resolved) -> Iterator[str]:
@@ -271,12 +273,13 @@ def _resumed_model(snapshot: Snapshot) -> Setting | None:
     last = resolve(snapshot, snapshot.resumed_model)
     if excluded_by(snapshot, last.id) or (last.model and not last.model.resumes):
         return None
-    # A setting that changes model in plan mode is kept, if the session was on either of its two models.
+    # A setting that changes model in plan mode is kept, if the session was in the family of either model.
     if saved := snapshot.setting("model"):
         usual = resolve(snapshot, saved.value)
-        planner = in_plan_mode(snapshot, usual)
-        if planner is not usual and (last.is_same(usual) or last.is_same(planner)):
-            return None
+        if changes_in_plan_mode(usual) and last.model:
+            halves = usual, resolve(snapshot, _PLAN_MODE[bare(usual.typed)])
+            if any(half.model and half.model.family == last.model.family for half in halves):
+                return None
     return Setting((words[-1].typed,), snapshot.resumed_model, Layer.at(words[-1].origin))
 
 
