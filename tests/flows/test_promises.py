@@ -2,6 +2,7 @@
 
 import pytest
 
+from advisor_setup.actions.setup import handover
 from support.scripted import Script, converse
 from support.world import MANAGED, PROJECT, USER
 
@@ -57,3 +58,24 @@ def test_a_plan_that_cannot_work_leads_to_another_approach(world, settings, answ
     assert converse(world, person, "setup").code == 0
     _, offered, recommended = person.asked[len(answers) + 2]
     assert (answers[1] in offered, recommended) == (False, "model")
+
+
+def test_a_saved_effort_that_is_ignored_is_named_but_the_plan_keeps_its_tick(world):
+    world.write(USER, {"effortLevel": "max"})
+    text = world.setup(task="all-hard").text
+    assert ("ignores `max`" in text, "✓ Claude Code will run Opus" in text) == (True, True)
+
+
+def test_a_running_session_needs_no_definition_of_its_subagent(world):
+    world.write(MANAGED, {"disableSideloadFlags": True})
+    run = world.setup(task="side-job", scope="running")
+    assert (run.code, "`reviewer`" in run.text) == (0, False)
+    assert world.setup(task="side-job", scope="launch").code == 1
+
+
+def test_starting_in_plan_mode_plans_on_opus_even_where_a_project_overrides_it(world, monkeypatch):
+    world.write(PROJECT, {"model": "sonnet"})
+    started = []
+    monkeypatch.setattr(handover, "run_interactively", lambda snapshot, env, words: started.append(words))
+    converse(world, Script("plan-first", "opusplan", "user", "yes", "plan"), "setup")
+    assert started == [["--model", "opusplan", "--permission-mode", "plan"]]

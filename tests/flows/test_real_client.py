@@ -60,6 +60,12 @@ def test_the_subagent_exists_and_has_its_model(real_world, standin, scope, langu
     assert request.body["model"] == "claude-haiku-5-5"
 
 
+def test_the_reviewer_can_run_commands_but_has_no_tool_that_edits(real_world, standin):
+    command = real_world.setup("--json", task="side-job", job="review").json["command"]["text"]
+    tools = {tool["name"] for tool in start(real_world, standin, f"{command} --agent reviewer").body["tools"]}
+    assert (tools >= {"Bash", "Read"}, tools & {"Edit", "Write", "NotebookEdit"}) == (True, set())
+
+
 def test_the_slash_command(real_world, standin):
     typed = real_world.setup("--json", scope="running").json["command"]["text"].splitlines()
     start(real_world, standin, prompt=typed[-1])

@@ -85,6 +85,7 @@ def test_someone_who_came_for_an_unused_advisor_is_offered_a_change(world):
     converse(world, person, "setup")
     _, offered, preselected = person.asked[3]
     assert (preselected, {"advisor", "subagent", "model"} <= set(offered)) == ("rule", True)
+    assert person.asked[4][2] == "more"
     assert list((world.home / ".claude/rules").iterdir())
 
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple, assert_never, get_args
 
 from advisor_setup.rules.approach import Approach, Pick, describe
-from advisor_setup.rules.catalog import bare
 from advisor_setup.rules.config.agents import agents_json
 from advisor_setup.rules.config.changes import Change, NewFile
 from advisor_setup.rules.config.snapshot import Snapshot
@@ -157,22 +156,22 @@ class Plan(NamedTuple):
         """Whether the choice is in the command, and so holds only for the session that it starts."""
         return len(self.argv or ()) > 1
 
-
-def is_opusplan(main: Resolved) -> bool:
-    """It resolves to Sonnet, but runs Opus in plan mode."""
-    return bare(main.typed).lower() == "opusplan"
+    @property
+    def only_asks_for_agent(self) -> bool:
+        """A running session cannot be given a definition, so it is asked in words for the same job."""
+        return self.argv is None and self.selection.agent is not None
 
 
 def plan_for(snapshot: Snapshot, reach: Reach, selection: Selection, main: Resolved) -> Plan:
     """`main` is the model that will run, whether the selection names it or not."""
     if reach == "launch" or selection == Selection():
-        return Plan(selection, argv=_command(selection))
+        return Plan(selection, argv=command_for(selection))
     if reach == "running":
         return Plan(selection, typed=_typed(selection))
     return Plan(selection, argv=["claude"], changes=_edits(snapshot, reach, selection, main))
 
 
-def _command(selection: Selection) -> list[str]:
+def command_for(selection: Selection) -> list[str]:
     argv = ["claude"]
     for option, value in selection.launch_options.items():
         argv += [option, value]

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from advisor_setup.actions.setup import handover, view
-from advisor_setup.actions.setup.trial import findings_of, is_unmet
+from advisor_setup.actions.setup.trial import findings_of, is_bent
 from advisor_setup.actions.setup.workplace import Workplace, that_matter, workplace_of
 from advisor_setup.blocks import Block, Copyable, Gap, Line
 from advisor_setup.knowledge.text import t
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.diagnosis.verdict import Diagnosis
-from advisor_setup.rules.plan import Plan
+from advisor_setup.rules.plan import Plan, command_for
 from advisor_setup.rules.shells import may_be_mangled
 from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.diagnosis.roles import will_run
@@ -33,7 +33,7 @@ def present(context: Context, work: Work) -> Step:
     workplace = workplace_of(context, snapshot)
     blocks = [
         Gap(),
-        *_what_will_run(diagnosis),
+        *_what_will_run(plan, diagnosis),
         *_how_to_start(context, snapshot, plan, workplace),
         *_how_to_use(context, work, workplace),
         Gap(),
@@ -46,17 +46,19 @@ def present(context: Context, work: Work) -> Step:
 
 
 def launch_planning(context: Context, work: Work) -> Step:
-    return handover.launch(context, work._replace(argv=[*work.argv, "--permission-mode", "plan"]))
+    """It names the model even if that is saved, so that no project's setting can keep Opus from planning."""
+    argv = command_for(required(work.plan, "plan").selection)
+    return handover.launch(context, work._replace(argv=[*argv, "--permission-mode", "plan"]))
 
 
-def _what_will_run(diagnosis: Diagnosis) -> Iterator[Line]:
+def _what_will_run(plan: Plan, diagnosis: Diagnosis) -> Iterator[Line]:
     """A tick only if all of the choice holds. A finding has already named any doubt."""
     models = will_run(diagnosis)
     if models is None or not diagnosis.snapshot.programs:
         return
-    if any(is_unmet(found) for found in diagnosis.findings):
+    if is_bent(diagnosis):
         yield Line(t("setup.not-as-chosen", models=models), "warn")
-    elif diagnosis.verdict == "on":
+    elif all(found.certain for found in diagnosis.findings) and not plan.only_asks_for_agent:
         claim = t("setup.advisor-will-be-on") if diagnosis.approach == "advisor" else models
         yield Line(t("setup.predicted" if diagnosis.silence else "setup.confirmed", claim=claim), "good")
 

@@ -9,7 +9,7 @@ from advisor_setup.rules.config.snapshot import Intent, Snapshot
 from advisor_setup.rules.config.sources import EDITABLE_SCOPES
 from advisor_setup.rules.diagnosis import gate
 from advisor_setup.rules.diagnosis.findings import Finding
-from advisor_setup.rules.diagnosis.verdict import Diagnosis
+from advisor_setup.rules.diagnosis.verdict import Diagnosis, concluded
 from advisor_setup.rules.models.effort import effort_of
 from advisor_setup.rules.models.offers import Offers
 from advisor_setup.rules.models.pairs import effective_pair
@@ -48,6 +48,10 @@ def try_plan(context: Context, snapshot: Snapshot, work: Work, reach: Reach) -> 
         agent=selection.agent.name if selection.agent else None,
     )
     diagnosis = context.examiner.diagnose(tried.intending(intent), describe(approach).promise)
+    if plan.only_asks_for_agent:
+        diagnosis = concluded(
+            diagnosis, [found for found in diagnosis.findings if not _bars_definition(found)]
+        )
 
     advisor = selection.advisor or (diagnosis.pair.advisor if diagnosis.lingering else None)
     return Trial(plan, diagnosis, Setup(main, effort_of(tried, main).level, advisor))
@@ -55,10 +59,22 @@ def try_plan(context: Context, snapshot: Snapshot, work: Work, reach: Reach) -> 
 
 def findings_of(diagnosis: Diagnosis) -> list[Finding]:
     """A choice that loses to another setting is no reason to stop: it may well hold in other folders."""
-    return [found.as_warning() if is_unmet(found) else found for found in diagnosis.findings]
+    return [found.as_warning() if _is_unmet(found) else found for found in diagnosis.findings]
 
 
-def is_unmet(found: Finding) -> bool:
+def is_bent(diagnosis: Diagnosis) -> bool:
+    """Whether a part of the plan gives way to another setting. An effort that it leaves alone is no part."""
+    unmet = [found for found in diagnosis.findings if _is_unmet(found)]
+    if diagnosis.snapshot.intent.effort:
+        return bool(unmet)
+    return any(not found.is_about_effort for found in unmet)
+
+
+def _bars_definition(found: Finding) -> bool:
+    return found.id == "agent-not-loaded" or (found.id, found.variant) == ("policy-stops-start", "option")
+
+
+def _is_unmet(found: Finding) -> bool:
     """Whether it says that a chosen model or effort is not the one that will run."""
     if found.id == "alias-pinned":
         return found.variant == "other-family"
