@@ -10,7 +10,7 @@ from advisor_setup.knowledge.text import dollars, number, percent, t
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.models.offers import AdvisedPair, price_ratio
 from advisor_setup.rules.models.pairs import Resolved, resolve
-from advisor_setup.rules.plan import Setup, is_opusplan
+from advisor_setup.rules.plan import Setup
 from advisor_setup.rules.usage import consulting, forecast
 from advisor_setup.rules.usage.history import History
 from advisor_setup.rules.usage.prices import example_tokens
@@ -82,7 +82,7 @@ class Figures:
         if setup.advisor:
             pair = forecast.forecast(history, main, setup.advisor.shown_id)
             return Figure(usd(pair.pair.usd), pair.low_usd, spread(pair)) if pair else None
-        if is_opusplan(setup.main):
+        if setup.main.is_opusplan:
             cost = forecast.cost_of_opusplan(history, main, resolve(self._snapshot, "opus").shown_id)
         else:
             cost = forecast.cost_on(history, main)
