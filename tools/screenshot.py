@@ -18,8 +18,8 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
 from support.standin import StandIn
 from support.terminal import DOWN, ENTER, Terminal
-from support.transcripts import append, reply
-from support.world import USER, World
+from support.transcripts import append, notice, prompt, reply
+from support.world import World
 
 PICTURE = Path(__file__).parent.parent / "docs/walkthrough.svg"
 COLUMNS = 80
@@ -33,13 +33,16 @@ FONTS = "ui-monospace,SFMono-Regular,Menlo,Consolas,DejaVu Sans Mono,monospace"
 
 
 def write_month(world: World) -> None:
-    """Twenty sessions on Opus, whose conversations grow as they go."""
+    """Twenty sessions on Opus, whose conversations grow as they go. Every other one starts in plan mode."""
     chance = random.Random(1)
     for session in range(20):
         started = time.time() - (session + 1) * 86400
         size = 18_000
-        lines = []
+        planned_replies = 20 if session % 2 else 0
+        lines = [prompt(at=started, mode="plan" if planned_replies else "default")]
         for number in range(chance.randint(40, 160)):
+            if planned_replies and number == planned_replies:
+                lines.append(notice("plan_mode_exit", at=started + 20 * number))
             added = chance.randint(300, 2000)
             lines += reply(
                 f"{session}-{number}",
@@ -95,7 +98,6 @@ def main(binary: str) -> None:
     with tempfile.TemporaryDirectory() as folder, StandIn() as standin:
         world = World(Path(folder))
         world.real_client(binary, standin)
-        world.write(USER, {"modelSettings": {"claude-opus-5-6": {"effortLevel": "xhigh"}}})
         write_month(world)
         PICTURE.write_text(svg(result_screen(world), "Recommended", "with other models"), encoding="utf-8")
         standin.shutdown()

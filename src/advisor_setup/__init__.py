@@ -1,3 +1,3 @@
 """Choose, set up, verify and troubleshoot Claude Code's advisor."""
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"

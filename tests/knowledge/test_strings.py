@@ -76,6 +76,7 @@ def test_the_locale_chooses_the_language(env, language):
 
 def test_numbers_and_plurals_follow_the_language():
     assert (number(50_000), dollars(1234.5), dollars(0.004)) == ("50,000", "$1,234.50", "$0.0040")
+    assert dollars(0.00165 - 1e-15) == dollars(0.00165 + 1e-15)
     library.use(library.Library("fr"))
     assert (number(50_000), dollars(0.24)) == ("50\xa0000", "0,24\xa0$")
     key = "findings.subagents-inherit-advisor.message"

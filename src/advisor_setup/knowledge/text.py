@@ -71,6 +71,8 @@ def number(value: float, decimals: int = 0) -> str:
 
 def dollars(amount: float) -> str:
     """Cents, or more digits when cents would show a real cost as zero."""
+    # One sum that is added up in two orders must not be rounded up in one place and down in the other.
+    amount = round(amount, 9)
     return t("common.dollars", amount=number(amount, 4 if 0 < amount < 0.01 else 2))
 
 

@@ -133,10 +133,8 @@ def _our_value(change: Change) -> str:
 
 def _public_value(entry: _Entry) -> str:
     name = entry.keys[-1]
-    if entry.keys[0] == "env":
-        is_harmless = is_decisive(name) or name in OF_ROLES
-    else:
-        is_harmless = name in _HARMLESS_NAMES
+    is_harmless_variable = is_decisive(name) or name in OF_ROLES
+    is_harmless = is_harmless_variable if entry.keys[0] == "env" else name in _HARMLESS_NAMES
     if entry.literal == '""':
         return entry.literal
     if not is_harmless or entry.literal.startswith("["):
