@@ -102,3 +102,11 @@ def test_switching_after_the_cost_goes_to_the_users_own_advisor(world):
     answers = "decision=switch", "old-advisor=off", "effort=keep"
     world.run("flows", "run", "keep-advisor", "--yes", *(f"--answer={answer}" for answer in answers))
     assert world.read(USER) == {"model": "fable"}
+
+
+def test_the_subagents_row_gives_the_main_models_cost_as_a_floor(world):
+    world.write(USER, PAIR)
+    history(world, sessions=6, replies=40, consultations=1)
+    costs = {option["id"]: option["cost_usd"] for option in world.setup("--json").json["options"]}
+    assert costs["subagent"] is None
+    assert f"${costs['none']:.2f}, plus each job" in world.setup().text

@@ -132,7 +132,8 @@ class Screen(NamedTuple):
             explanation = reasons.ruling_sentence(ruling)
         else:
             explanation = how_it_works(self.wording(option, options), option.setup)
-        cost = option.cost.usd if option.cost and not ruling else None
+        is_whole = not ruling and not describe(option.approach).has_subagent
+        cost = option.cost.usd if option.cost and is_whole else None
         return {"id": option.approach, "available": not ruling, "reason": explanation, "cost_usd": cost}
 
     def _is_present_setup(self, option: Option) -> bool:
@@ -147,6 +148,9 @@ class Screen(NamedTuple):
         if option.cost and wording == "less-effort":
             # Every figure assumes the same tokens, and this one saves by using fewer.
             return t("setup.menu.before-saving", cost=option.cost.text)
+        if option.cost and describe(option.approach).has_subagent:
+            # A history does not show how much a subagent would be used.
+            return t("setup.menu.plus-each-job", cost=option.cost.text)
         if option.cost:
             return option.cost.text
         if self.figures.has_costs:

@@ -117,9 +117,7 @@ def _option(
     ruled_out = reasons.ruled_out(work, approach)
     obstacle = work.fact("obstacle")
     lacks_flag = models.advisor and obstacle in _FLAG_OBSTACLES and work.facts.get("opt-in") != "yes"
-    # A history does not show how much a subagent would be used.
-    has_cost = not ruled_out and not describe(approach).has_subagent
-    cost = screen.figures.cost_of(setup) if has_cost else None
+    cost = None if ruled_out else screen.figures.cost_of(setup)
     return Option(approach, setup, ruled_out, obstacle if lacks_flag and not ruled_out else None, cost)
 
 
