@@ -38,12 +38,10 @@ WALK = {
     "Step 1:": ENTER,
     "Step 2:": ENTER,
     "Step 3:": ENTER,
-    "Step 4:": ENTER,
     "Test whether": DOWN + ENTER,
     RESULT: ENTER,
-    "Step 6:": ENTER,
+    "Where should": ENTER,
     "What next?": ENTER,
-    "For the test": ENTER,
     "How will": "",
 }
 WALKTHROUGH = ["setup", "--answer=task=hard-decisions", "--no-input"]
