@@ -265,3 +265,15 @@ def test_an_effort_saved_beside_a_model_that_has_none_is_a_fault(world):
     assert doctor(world, "model").code == 1
     world.write(USER, {"model": "claude-opus-4-8", "effortLevel": "high"})
     assert doctor(world, "model", "--model", "claude-haiku-4-5").code == 0
+
+
+@pytest.mark.parametrize(("level", "verdict"), [("low", "off"), ("high", "on")])
+def test_a_level_saved_for_an_alias_does_not_follow_it_to_an_older_model(real_world, standin, level, verdict):
+    saved = {"modelSettings": {"opus": {"effortLevel": level}}, "availableModels": ["claude-opus-4-6"]}
+    real_world.write(USER, {"model": "opus", **saved})
+    result = doctor(real_world, "model").json
+    real_world.session("")
+    assert (result["verdict"], result["effort"]) == (
+        verdict,
+        standin.messages[0].body["output_config"]["effort"],
+    )

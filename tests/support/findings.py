@@ -146,6 +146,9 @@ EXAMPLES = {
     "effort-ignored": at("user", "effortLevel", "extreme", **LOWER),
     "effort-ignored.max": at("user", "effortLevel", "max", **LOWER),
     "effort-ignored.top-level": at("user", "effortLevel", "high", **LOWER),
+    "effort-ignored.other-model": at(
+        "user", "effortLevel", "low", main="Opus 4.6", meant="Opus 5.6", actual="high"
+    ),
     "effort-ignored.not-offered": at("command", "--effort", main="Opus 4.6", wanted="xhigh", actual="high"),
     "effort-ignored.no-levels": at("command", "--effort", main="Haiku 4.5", wanted="high"),
     "effort-ignored.plan-mode": at("user", "effortLevel", "high", main="Sonnet 5.6", plan="Opus 5.6"),

@@ -17,6 +17,8 @@ from advisor_setup.rules.models.roles import Roles, is_one_model
 def check(snapshot: Snapshot, roles: Roles) -> Iterator[Finding]:
     if overridden := model_overridden(snapshot, roles.main, chosen_model(snapshot)):
         yield overridden
+        if not overridden.blocks:
+            yield from _effort_left_behind(snapshot, roles)
     else:
         yield from check_name(snapshot, roles.main, roles.main.setting)
     yield from check_effort(snapshot, roles)
@@ -84,6 +86,16 @@ def check_effort(snapshot: Snapshot, roles: Roles) -> Iterator[Finding]:
             is_explained = is_explained or is_choice
     if wanted and not is_explained and wanted != (actual or "auto"):
         yield _other_effort(snapshot, roles, wanted, chosen)
+
+
+def _effort_left_behind(snapshot: Snapshot, roles: Roles) -> Iterator[Finding]:
+    """A list has put an older model in place of the one that the user's level is saved for."""
+    meant = resolve(snapshot, chosen_model(snapshot) or "")
+    chosen = _users_own([request.setting for request in effort_requests(snapshot, meant)])
+    applying = [request.setting for request in effort_requests(snapshot, roles.main)]
+    if chosen and chosen not in applying and chosen.value not in (None, roles.effort.level):
+        names = {"main": roles.main.name, "meant": meant.name, "actual": roles.effort.level or "auto"}
+        yield finding("effort-ignored", chosen, "other-model", **names).as_blocker()
 
 
 def _other_effort(snapshot: Snapshot, roles: Roles, wanted: str, chosen: Setting | None) -> Finding:
