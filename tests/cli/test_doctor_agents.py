@@ -137,6 +137,14 @@ def test_an_older_model_of_the_family_that_it_names_is_only_a_warning(world):
     assert [found["id"] for found in result["findings"]] == ["agent-model-replaced"]
 
 
+@pytest.mark.parametrize(("mine", "theirs"), [("inherit", "opus"), ("opus", "inherit")])
+def test_definitions_that_agree_only_in_plan_mode_still_differ(world, mine, theirs):
+    world.write(USER, {"model": "opusplan", "permissions": {"defaultMode": "plan"}})
+    world.write(MINE, AGENT.replace("opus", mine))
+    world.write(THEIRS, AGENT.replace("opus", theirs))
+    assert doctor(world).code == 1
+
+
 def test_a_readme_beside_the_agents_is_no_agent(world):
     world.write("home/.claude/agents/README.md", "# Our agents\n")
     assert [found["id"] for found in doctor(world).json["findings"]] == ["no-custom-agent"]

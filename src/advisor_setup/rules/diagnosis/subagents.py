@@ -38,11 +38,13 @@ def check(snapshot: Snapshot, roles: Roles) -> Iterator[Finding]:
 def problems_of(
     snapshot: Snapshot, roles: Roles, agents: Sequence[Subagent]
 ) -> Iterator[tuple[Subagent, list[Finding]]]:
-    running = {agent.name: agent for agent in subagents_of(snapshot, roles) if agent.model}
+    # Two definitions may agree in plan mode and differ after it, where most of the work is done.
+    after_plan = roles._replace(plan=roles.main)
+    running = {agent.name: agent for agent in subagents_of(snapshot, after_plan) if agent.model}
     gatekeeper = _Gatekeeper(snapshot)
     for agent in agents:
         if agent.model is None:
-            yield agent, [_absence(snapshot, roles, agent.definition, running.get(agent.name))]
+            yield agent, [_absence(snapshot, after_plan, agent.definition, running.get(agent.name))]
             continue
         problems = [*gatekeeper.refusals(agent.name), *_other_model(snapshot, roles, agent, agent.model)]
         if not agent.definition.plugin:  # A plugin's files are not the user's to correct.
