@@ -30,7 +30,7 @@ _BAR_WIDTH = 20
 
 def begin_reading(context: Context, work: Work) -> Step:
     """The wizard's history is read while the user answers its questions."""
-    return Step(work=work._replace(costs=read_in_background(context)))
+    return Step(work=work._replace(costs=work.costs or read_in_background(context)))
 
 
 def show_forecast(

@@ -28,13 +28,18 @@ def inspect(context: Context, work: Work) -> Step:
         return Step(facts={"for-team": "yes", "detected-route": "direct"})
     examiner = context.examiner
     examiner.begin()
+    if not context.interactive and not work.costs:
+        # A script spends no time on questions, so its history is read while Claude Code starts.
+        from advisor_setup.workbench.cost.history import read_in_background
+
+        work = work._replace(costs=read_in_background(context))
     # A person is not kept waiting for the client's answer.
     snapshot = examiner.from_cache() if context.interactive else examiner.from_client()
     diagnosis = diagnose(snapshot)
     caveats = that_matter(context, snapshot, (found for found in diagnosis.findings if found.kind.caveat))
     facts: Facts = {"for-team": "no", "has-client": yes_no(_has_client(caveats)), **_detected(snapshot)}
     if any(fact in work.facts for fact in _HANDED_OVER):
-        return Step(facts=facts)
+        return Step(facts=facts, work=work)
 
     # Whether an alias matters depends on the plan, so the plan says so.
     shown = [found for found in caveats if found.id != "launch-unclear"]

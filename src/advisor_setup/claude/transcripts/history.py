@@ -23,6 +23,8 @@ from advisor_setup.rules.usage.tally import ClientTotal, FileUsage, RequestGroup
 
 # Below this, starting processes takes longer than they save.
 PARALLEL_BYTES = 100_000_000
+# A process that is spawned must import everything again, so it pays only for that many times as much.
+_SPAWN_FACTOR = 3
 # Each one adds about 20 MB.
 MAX_WORKERS = 3
 
@@ -69,14 +71,15 @@ def reading(files: Sequence[SessionFile], tiers: Sequence[int]) -> Iterator[Iter
     """What each file holds, in the order given. `tiers` are the prompt sizes at which some price changes."""
     workers = min(os.cpu_count() or 1, MAX_WORKERS)
     task = partial(read, tiers=(0, *tiers))
-    if workers == 1 or sum(source.file.size for source in files) <= PARALLEL_BYTES:
+    # A process that has other threads cannot fork safely.
+    method = "spawn" if threading.active_count() > 1 else None
+    least_bytes = PARALLEL_BYTES * _SPAWN_FACTOR if method == "spawn" else PARALLEL_BYTES
+    if workers == 1 or sum(source.file.size for source in files) <= least_bytes:
         yield map(task, files)
         return
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
     from multiprocessing import get_context
 
-    # A process that has other threads cannot fork safely.
-    method = "spawn" if threading.active_count() > 1 else None
     try:
         with _safe_path():
             pool = ProcessPoolExecutor(workers, get_context(method), initializer=_serve_parent)
