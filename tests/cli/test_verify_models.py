@@ -258,3 +258,28 @@ def test_an_untrusted_projects_agent_is_not_run(world):
     define_reviewer(world, folder="project")
     run = world.run("verify", "--json", "--for", "subagent", "--run", "--yes")
     assert run.json["error"]["id"] == "untrusted-agent"
+
+
+@pytest.mark.parametrize(
+    ("model", "lines", "approach", "reason"),
+    [
+        ("opus", turn("a", SONNET), "model", "stepped-down"),
+        ("opus", [*turn("a", OPUS), *turn("b", SONNET)], "model", "stepped-down"),
+        ("opusplan", ALL_SONNET, "opusplan", "stepped-down"),
+        ("sonnet", turn("a", OPUS), "model", "this-session"),
+        ("opus", fell_back("a", OPUS, SONNET), "model", "fallback"),
+    ],
+)
+def test_a_subscriber_who_got_a_lighter_model_may_have_met_a_limit(world, model, lines, approach, reason):
+    del world.env["ANTHROPIC_API_KEY"]
+    world.env["CLAUDE_CODE_OAUTH_TOKEN"] = "sk-ant-oat01-made-up"
+    world.write(USER, {"model": model})
+    append(world, *lines)
+    assert judged(world, approach) == (1, "not-as-chosen", reason)
+
+
+def test_a_fallback_that_the_server_made_is_not_blamed_on_the_user(world):
+    world.write(USER, {"model": "opus"})
+    passes = [{"type": "message", "model": OPUS}, {"type": "fallback_message", "model": SONNET}]
+    append(world, *turn("a", SONNET, iterations=passes))
+    assert judged(world, "model") == (1, "not-as-chosen", "fallback")

@@ -74,9 +74,10 @@ def test_a_summary_holds_no_markdown_link(world):
     assert ".md)" not in complain(world, "settings-precedence").text
 
 
-def test_the_default_of_a_built_in_subagent_is_no_fault(world):
+@pytest.mark.parametrize("words", ["the Explore subagent runs on Opus and not on Haiku", "explore uses opus"])
+def test_the_default_of_a_built_in_subagent_is_no_fault(world, words):
     world.write(USER, {"model": "opus"})
-    text = complain(world, "the Explore subagent runs on Opus and not on Haiku").text
+    text = complain(world, words).text
     assert ("Explore.md" in text, "✗" in text) == (True, False)
 
 
@@ -240,3 +241,65 @@ def test_the_home_menu_opens_with_the_fault_in_another_approach(world):
     script = Script("quit")
     run = converse(world, script)
     assert ("settings.local.json:2" in run.text, script.asked[0][2]) == (True, "fix")
+
+
+@pytest.mark.parametrize(
+    "words", ["I picked opus and get sonnet", "only sonnet is used", "j'ai choisi Opus mais j'ai Sonnet"]
+)
+@pytest.mark.parametrize(
+    ("files", "said"),
+    [
+        ({USER: {"model": "opus", "advisorModel": "fable"}, LOCAL: {"model": "sonnet"}}, "✗ You chose Opus"),
+        ({USER: {**PAIR, "model": "opusplan"}, PROJECT: {"model": "sonnet"}}, "✗ You chose opusplan"),
+        ({USER: PAIR}, "Opus 5.6 is your advisor"),
+    ],
+)
+def test_a_complaint_that_names_models_is_about_them_even_with_an_advisor(world, files, said, words):
+    lay(world, files)
+    text = complain(world, words).text
+    assert (said in text, "can be normal" in text) == (True, False)
+
+
+def test_a_fault_decides_what_vague_words_are_about(world):
+    lay(world, {USER: PAIR, CHECKER: agent("model:sonnet")})
+    assert "✗ Claude Code does not load" in complain(world, "checker is never used").text
+    lay(world, {USER: {**PAIR, "env": {"DO_NOT_TRACK": "1"}}})
+    assert "✗ The advisor is off" in complain(world, "checker is never used").text
+
+
+def test_words_that_fit_two_sound_approaches_lead_to_a_question(world):
+    world.write(USER, PAIR)
+    script = Script("model", "quit")
+    assert "Your model comes from" in converse(world, script, "troubleshoot", "Opus is never called").text
+    assert (script.asked[0][0], script.asked[0][2]) == ("What is wrong?", "advisor")
+    assert "add `--for`" in complain(world, "Opus is never called").text
+    assert "more than one problem" not in complain(world, "--for=model", "Opus is never called").text
+
+
+@pytest.mark.parametrize(
+    ("settings", "words", "code"),
+    [
+        ({"model": "opusplan"}, [], 1),
+        ({"model": "opusplan"}, ["opusplan never changes model"], 1),
+        ({**ONE_MODEL, "advisorModel": "fable"}, ["opusplan never changes model"], 0),
+    ],
+)
+def test_an_exit_code_that_belies_the_screen_is_explained(world, settings, words, code):
+    world.write(USER, settings)
+    run = complain(world, *words)
+    assert (run.code, "✗" in run.text) == (code, code == 0)
+    assert f"so it is {code}. Add `--for opusplan`" in run.text
+    run = complain(world, "--for=opusplan", *words)
+    assert (run.code, "exit code" in run.text) == (1 - code, False)
+
+
+def test_a_request_that_met_a_limit_says_so(world):
+    world.write(USER, {"model": "opus"})
+    refused(world, 429, "Request rejected")
+    assert "usage limit" in complain(world, "--for=model").text
+
+
+def test_an_agent_whose_name_cannot_go_in_a_prompt_can_still_be_tested(world):
+    world.write(CHECKER, agent("model: opus").replace("checker", "Code Checker"))
+    run = converse(world, Script("test", "later"), "troubleshoot", "--for=subagent")
+    assert (run.code, "have the custom subagent inspect" in run.text) == (0, True)

@@ -126,3 +126,10 @@ def test_the_choice_after_the_cost_is_carried_out(world, decision, model, adviso
     assert converse(world, Agreeing("cost", decision)).code == 0
     saved = world.read(USER)
     assert (saved["model"], saved.get("advisorModel"), "statusLine" in saved) == (model, advisor, monitored)
+
+
+def test_testing_a_subagent_that_cannot_run_leads_to_its_fix(world):
+    set_up(world, "side-job")
+    world.write(USER, {"env": {"CLAUDE_CODE_SAFE_MODE": "1"}})
+    run = converse(world, Script("test", "no"))
+    assert ("has to be fixed first" in run.text, "doctor --for subagent" in run.text) == (True, True)

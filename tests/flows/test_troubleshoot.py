@@ -335,3 +335,11 @@ def test_inside_a_session_nobody_is_sent_to_a_terminal(world, settings, ending):
     world.env |= {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "session"}
     append(world, *reply("a"))
     assert world.run("troubleshoot", "--json", "--for=advisor").json["ending"] == ending
+
+
+def test_a_fix_in_a_settings_file_needs_no_new_terminal(world):
+    world.write(USER, {**PAIR, "env": NO_TELEMETRY})
+    world.env |= {**NO_TELEMETRY, "CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "session"}
+    append(world, *reply("a"))
+    text = world.run("troubleshoot", "--no-input", "--answer=opt-in=telemetry").text
+    assert ("stays off until" in text, "new terminal" in text) == (True, False)

@@ -5,10 +5,9 @@ The words narrow it down to a few pages, and what this machine shows decides bet
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple, get_args
+from typing import NamedTuple, cast
 
 from advisor_setup.knowledge import library
-from advisor_setup.knowledge.text import strings_in
 from advisor_setup.rules.approach import Checkable
 from advisor_setup.rules.diagnosis.approaches import (
     about,
@@ -30,6 +29,11 @@ _PROGRAM = re.compile(r"(?:^|[/\\])claude(?:\.exe|\.cmd)?$")
 _ALWAYS_FOUND = ("claude-not-found", "client-too-old", "settings-invalid-json")
 _HOW_TO_SET_UP = ("enable-advisor", "use-opusplan", "use-a-subagent")
 _ABOUT_SPENDING = ("advisor-cost", "is-it-worth-it", "context-doubles", "usage-not-counted", "prompt-cache")
+_USUAL_PAGE = {
+    "model": "model-not-applied",
+    "opusplan": "opusplan-not-switching",
+    "subagent": "subagent-not-running",
+}
 
 
 class Complaint(NamedTuple):
@@ -39,6 +43,8 @@ class Complaint(NamedTuple):
     """The approach that the words are about, if they say."""
     nearest: Sequence[str] = ()
     """The pages that may help, where there is no topic."""
+    is_ambiguous: bool = False
+    """The words fit another approach too, and no finding decides, so `subject` is only the likelier one."""
 
 
 def is_command(text: str) -> bool:
@@ -56,26 +62,76 @@ def read_complaint(text: str, diagnosis: Diagnosis, *, was_consulted: bool) -> C
     from advisor_setup.knowledge.search import known_error, search
 
     found = search(text)
-    named = _named_approach(text)
     if found.pages == [text] or known_error(text):
         return error_complaint(found.pages[0], diagnosis)
 
+    mentioned = _mentioned_approach(text)
+    # Every approach has models, so words about a model rule none of them out.
+    named = None if mentioned == "model" else mentioned
     findings = [one for one in with_other_approaches(diagnosis).findings if one.id not in NOT_SET_UP]
     pages = [page for page in found.pages if _can_apply(page, diagnosis, findings, named)]
     tied = [page for page in found.tied if page in pages]
     if topic := _page_of_a_finding(tied or pages, findings, named):
-        return Complaint(topic, subject_of(topic) or named)
+        return Complaint(topic, subject_of(topic) or mentioned)
 
     # Someone who has set an approach up is not asking how to.
     in_use = approaches_in_use(diagnosis.snapshot)
     tied = [page for page in tied if page not in _HOW_TO_SET_UP or subject_of(page) not in in_use] or tied
-    is_last_one_left = len(tied) == 1 and len(found.tied) > 1
-    if tied and (found.strong or is_last_one_left):
-        return Complaint(tied[0], subject_of(tied[0]) or named)
+    if tied and found.strong:
+        return Complaint(tied[0], subject_of(tied[0]) or mentioned)
+
+    meant = _approaches_meant(tied if mentioned else tied or pages[:1], mentioned, in_use)
+    at_fault = None if named else _suspect_at_fault(diagnosis, meant, mentioned)
+    subject = at_fault or (meant[0] if meant else None)
     likeliest = tied if named == "advisor" else tied[:1]
-    if was_consulted and any(page in _ABOUT_SPENDING for page in likeliest):
-        return Complaint("advisor-cost", "advisor")
-    return Complaint(None, named or (subject_of(pages[0]) if pages else None), pages)
+    if at_fault and at_fault != "advisor" and meant:
+        topic = _faults(diagnosis, at_fault)[0].page
+    elif len(tied) == 1 and len(found.tied) > 1:  # This machine has ruled the others out.
+        topic, subject = tied[0], subject_of(tied[0]) or subject
+    elif was_consulted and any(page in _ABOUT_SPENDING for page in likeliest):
+        topic, subject = "advisor-cost", "advisor"
+    elif mentioned and subject != "advisor" and len(meant) == 1:
+        topic = next((page for page in tied if subject_of(page) == subject), None)
+    if topic:
+        return Complaint(topic, subject)
+    return Complaint(None, subject, _pages_on(subject, pages), is_ambiguous=not at_fault and len(meant) > 1)
+
+
+def _approaches_meant(
+    pages: Sequence[str], mentioned: Checkable | None, in_use: Sequence[Checkable]
+) -> list[Checkable]:
+    """Those that the words and their best pages can be about, the likeliest first."""
+    from advisor_setup.knowledge.pages import subject_of
+
+    if mentioned and mentioned != "model":
+        return [mentioned]
+    meant = list(dict.fromkeys(subject for page in pages if (subject := subject_of(page))))
+    if not mentioned:
+        return meant
+    if set(meant) <= {"advisor"}:
+        return [*meant, "opusplan" if "opusplan" in in_use else "model"]
+    return sorted(meant, key=lambda approach: approach == "advisor")
+
+
+def _suspect_at_fault(
+    diagnosis: Diagnosis, meant: Sequence[Checkable], mentioned: Checkable | None
+) -> Checkable | None:
+    """The first approach that has a fault, of those that could give rise to the complaint."""
+    if not meant:
+        return approach_at_fault(diagnosis)
+    suspects = list(meant)
+    if mentioned and meant[0] != "advisor":  # A wrong model can come from any of these.
+        suspects += ["model", *(one for one in approaches_in_use(diagnosis.snapshot) if one != "advisor")]
+    return next((approach for approach in suspects if _faults(diagnosis, approach)), None)
+
+
+def _pages_on(subject: Checkable | None, pages: Sequence[str]) -> Sequence[str]:
+    """The advisor has most of the pages, and they must not crowd out those of another approach."""
+    from advisor_setup.knowledge.pages import subject_of
+
+    if subject is None or subject == "advisor" or not pages:
+        return pages
+    return [page for page in pages if subject_of(page) == subject] or [_USUAL_PAGE[subject]]
 
 
 def error_complaint(page: str, diagnosis: Diagnosis) -> Complaint:
@@ -96,11 +152,21 @@ def has_advisor(diagnosis: Diagnosis) -> bool:
 
 def approach_at_fault(diagnosis: Diagnosis) -> Checkable | None:
     """The first one in use that has a fault of its own."""
-    for approach in approaches_in_use(diagnosis.snapshot):
-        findings = about(diagnosis, approach).findings
-        if any(one.severity != "note" and not one.kind.bears_on_every_approach for one in findings):
-            return approach
-    return None
+    return next((one for one in approaches_in_use(diagnosis.snapshot) if _faults(diagnosis, one)), None)
+
+
+def _faults(diagnosis: Diagnosis, approach: Checkable) -> list[Finding]:
+    return [
+        found
+        for found in about(diagnosis, approach).findings
+        if found.severity != "note" and found.id not in NOT_SET_UP and not found.kind.bears_on_every_approach
+    ]
+
+
+def likeliest_trouble(diagnosis: Diagnosis) -> Checkable:
+    """For someone with no advisor who gave no words. They may have come because they want one."""
+    has_opusplan = "opusplan" in approaches_in_use(diagnosis.snapshot)
+    return approach_at_fault(diagnosis) or ("opusplan" if has_opusplan else "advisor")
 
 
 def likeliest_subject(diagnosis: Diagnosis) -> Checkable:
@@ -125,19 +191,11 @@ def has_failed(text: str, session: SessionResult | None) -> bool:
     return bool(session.failure) or cut_off
 
 
-def _named_approach(text: str) -> Checkable | None:
-    """Of several, the advisor comes first, because its pages cover its part in the others."""
-    lowered = text.lower()
-    # People write in their own language, whichever one the screens are in.
-    languages = [
-        strings_in(library.CONTENT / name / "strings/troubleshoot.toml") for name in library.languages()
-    ]
-    approaches: tuple[Checkable, ...] = get_args(Checkable)
-    for approach in approaches:
-        names = (name for strings in languages for name in strings[f"names.{approach}"].split(", "))
-        if any(name in lowered for name in names):
-            return approach
-    return None
+def _mentioned_approach(text: str) -> Checkable | None:
+    from advisor_setup.knowledge.corpus import load_corpus
+    from advisor_setup.knowledge.question import read_question
+
+    return cast("Checkable | None", read_question(text, load_corpus(library.current()).vocabulary).approach)
 
 
 def _can_apply(page: str, diagnosis: Diagnosis, findings: Sequence[Finding], named: Checkable | None) -> bool:

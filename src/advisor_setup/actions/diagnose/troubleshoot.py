@@ -7,12 +7,12 @@ from advisor_setup.actions.diagnose import view
 from advisor_setup.actions.diagnose.complaint import (
     NOT_SET_UP,
     Complaint,
-    approach_at_fault,
     error_complaint,
     has_advisor,
     has_failed,
     is_command,
     likeliest_subject,
+    likeliest_trouble,
     read_complaint,
 )
 from advisor_setup.actions.diagnose.doctor import examine
@@ -74,7 +74,10 @@ def classify(context: Context, work: Work) -> Step:
     if text:
         was_consulted = bool(all_consultations(list(context.evidence.recent())))
         complaint = read_complaint(text, diagnosis, was_consulted=was_consulted)
-        blocks.append(view.complaint_line(complaint))
+        # Someone who has just turned the menu down for "Something else" is not shown it again.
+        if given or work.facts.get("description"):
+            complaint = complaint._replace(is_ambiguous=False)
+        blocks.append(view.complaint_line(context, complaint))
     if session and (page := failure_topic(session)):
         recorded = error_complaint(page, diagnosis)
         if recorded.topic and recorded.topic != complaint.topic:
@@ -83,12 +86,12 @@ def classify(context: Context, work: Work) -> Step:
             complaint = recorded._replace(subject=complaint.subject or recorded.subject)
 
     subject = given or complaint.subject
-    # Any other answer on the command line is to one of the questions about the advisor.
-    if not (subject or text or has_advisor(diagnosis)) and work.ahead.keys() - {"trouble", "description"}:
-        subject = "advisor"
-    if not (subject or text or complaint.topic or has_advisor(diagnosis)):
+    is_silent = not (subject or text or has_advisor(diagnosis))
+    if (is_silent or complaint.is_ambiguous) and work.ahead.keys() - {"trouble", "description"}:
+        subject = "advisor"  # Any other answer on the command line is to one of the questions about it.
+    elif complaint.is_ambiguous or (is_silent and not complaint.topic):
         facts["subject-known"] = "no"
-        facts["likely-trouble"] = approach_at_fault(diagnosis) or "advisor"
+        facts["likely-trouble"] = subject or likeliest_trouble(diagnosis)
     facts["subject"] = subject or likeliest_subject(diagnosis)
     facts["topic"] = complaint.topic or "none"
     facts["already-failed"] = yes_no(has_failed(text, session))

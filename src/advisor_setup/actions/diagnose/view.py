@@ -9,14 +9,17 @@ from advisor_setup.rules.config import variables as var
 from advisor_setup.rules.diagnosis.approaches import with_other_approaches
 from advisor_setup.rules.diagnosis.findings import Finding
 from advisor_setup.rules.diagnosis.verdict import Diagnosis
+from advisor_setup.rules.models.pairs import effective_pair
 from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.diagnosis.roles import will_run
 from advisor_setup.workbench.diagnosis.view import finding_blocks, place, session_rows, verdict_line
 
 
-def complaint_line(complaint: Complaint) -> Line:
+def complaint_line(context: Context, complaint: Complaint) -> Line:
     if complaint.topic:
         return Line(t("troubleshoot.sounds-like", title=page_title(complaint.topic)), "note")
+    if complaint.is_ambiguous:
+        return Line(t("troubleshoot.ambiguous" if context.interactive else "troubleshoot.guessed"), "note")
     if complaint.nearest:
         pages = ", ".join(f"`{page}`" for page in complaint.nearest)
         return Line(t("troubleshoot.unsure", pages=pages), "note")
@@ -62,6 +65,9 @@ def origin_blocks(context: Context, diagnosis: Diagnosis, topic: str | None) -> 
         sentences.append(t("troubleshoot.origin.model", key=main.setting.key, place=where))
     elif topic != "effort":
         sentences.append(t("troubleshoot.origin.no-model"))
+    advisor = effective_pair(diagnosis.snapshot).advisor
+    if advisor and advisor.id != main.id and topic != "effort":
+        sentences.append(t("troubleshoot.origin.advisor", advisor=advisor.name))
     if effort.setting:
         where = place(context, effort.setting.source)
         sentences.append(t("troubleshoot.origin.effort", key=effort.setting.key, place=where))

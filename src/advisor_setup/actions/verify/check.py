@@ -9,10 +9,12 @@ from advisor_setup.actions.verify.view import verdict_result
 from advisor_setup.blocks import Block
 from advisor_setup.errors import Error, Problem
 from advisor_setup.knowledge.prompts import verification_prompt
+from advisor_setup.knowledge.text import t
 from advisor_setup.rules.approach import Checkable
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.diagnosis.approaches import approaches_in_use
 from advisor_setup.rules.models.pairs import effective_pair
+from advisor_setup.rules.models.roles import roles_of, subagents_of
 from advisor_setup.rules.usage.verdict import SessionResult
 from advisor_setup.rules.verify.verdict import agent_to_test, approach_in_use, judge_models
 from advisor_setup.workbench.context import Context
@@ -38,11 +40,15 @@ class Check:
     def prompt(self, area: str, agent: str | None = None) -> str:
         """Raises Problem if it needs a subagent, and there is none."""
         if self.approach == "subagent" and not agent:
-            found = agent_to_test(self.snapshot)
-            if found is None:
-                raise Problem(Error.NO_AGENT)
-            agent = found.name
+            agent = self._agent_words()
         return verification_prompt(area, self.approach, agent or "")
+
+    def _agent_words(self) -> str:
+        if found := agent_to_test(self.snapshot):
+            return found.name
+        if any(agent.model for agent in subagents_of(self.snapshot, roles_of(self.snapshot))):
+            return t("verify.prompts.any-agent")  # One loads, but its name is not fit for a prompt.
+        raise Problem(Error.NO_AGENT)
 
     def is_conclusive(self, session: SessionResult) -> bool:
         """Whether it already shows what we wait for, although its turn may go on."""

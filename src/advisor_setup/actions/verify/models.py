@@ -14,7 +14,7 @@ from advisor_setup.rules.verify.verdict import ModelApproach, judge_models
 from advisor_setup.rules.verify.verdicts import ModelVerdict, Reason
 from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.sessions.answers import answered_blocks
-from advisor_setup.workbench.sessions.wording import session_line, skipped_blocks
+from advisor_setup.workbench.sessions.wording import session_line, skipped_blocks, status_words
 
 _TONES: dict[ModelVerdict, Tone] = {
     "as-chosen": "good",
@@ -37,7 +37,10 @@ _PAGES: dict[tuple[ModelApproach, ModelVerdict], str] = {
     ("subagent", "not-used"): "subagent-not-running",
     ("model", "not-as-chosen"): "model-not-applied",
 }
-_PAGE_OF_REASON: dict[Reason | None, str] = {"fallback": "model-not-applied"}
+_PAGE_OF_REASON: dict[Reason | None, str] = {
+    "fallback": "model-not-applied",
+    "stepped-down": "model-not-applied",
+}
 
 
 class ModelReport(NamedTuple):
@@ -159,7 +162,7 @@ def _evidence(report: ModelReport) -> Iterator[Block]:
     if failure and report.judgment.verdict != "request-failed":
         yield Line(t("verify.warnings.request-failed"), "warn")
     if failure and failure.status:
-        yield Line(t("verify.remarks.status", status=failure.status), "note")
+        yield Line(status_words(failure.status), "note")
     if failure and failure.model:
         yield Line(t("verify.remarks.no-such-model", model=failure.model), "note")
 

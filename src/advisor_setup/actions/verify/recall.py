@@ -37,6 +37,6 @@ def recall(context: Context, work: Work) -> Step:
         return Step(blocks, facts={"last-answers": "unknown"})
     heading = t("troubleshoot.answers.own" if session.own else "troubleshoot.answers.judged")
     blocks = [Line(heading), *account_blocks(context, report), Gap()]
-    if report.judgment.reason == "this-session" and session.entrypoint not in TERMINAL:
+    if report.judgment.reason in ("this-session", "stepped-down") and session.entrypoint not in TERMINAL:
         blocks += [Line(t("troubleshoot.answers.elsewhere", surface=surface_name(session.entrypoint))), Gap()]
     return Step(blocks, facts={"last-answers": verdict})

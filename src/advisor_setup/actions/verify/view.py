@@ -31,6 +31,7 @@ from advisor_setup.workbench.sessions.wording import (
     outcome_words,
     session_line,
     skipped_blocks,
+    status_words,
     topic_advice,
 )
 
@@ -201,7 +202,7 @@ def _opening(report: _Report, headline: str | None) -> Iterator[Block]:
 def _remarks(report: _Report, *, hint_at_advice: bool) -> Iterator[Block]:
     session = report.session
     if session.failure and session.failure.status:
-        yield Line(t("verify.remarks.status", status=session.failure.status), "note")
+        yield Line(status_words(session.failure.status), "note")
     if session.failure and session.failure.model:
         yield Line(t("verify.remarks.no-such-model", model=session.failure.model), "note")
     readable = session.path and not session.blind and any(call.advice for call in session.consultations)

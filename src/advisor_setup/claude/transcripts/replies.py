@@ -1,7 +1,7 @@
 """Collects who gave each reply of one conversation: the main one, or a subagent's."""
 
 from advisor_setup.claude.transcripts.mode import Mode
-from advisor_setup.claude.transcripts.records import LOCAL_MODEL, Record
+from advisor_setup.claude.transcripts.records import LOCAL_MODEL, Message, Record
 from advisor_setup.rules.catalog import bare
 from advisor_setup.rules.usage.answers import Fallback, Reply, Role, SubagentState
 
@@ -46,7 +46,7 @@ class Replies:
             effort=None if record.effort is None else str(record.effort),
             agent=record.attribution_agent if role == "subagent" else None,
             too_long=role == "plan" and self._mode.too_long,
-            fallback=self._fallback,
+            fallback=self._fallback or _servers_fallback(message),
         )
 
     def _role(self, record: Record) -> Role:
@@ -54,3 +54,11 @@ class Replies:
         if self._subagent or record.is_sidechain:
             return "subagent"
         return "plan" if self._mode.planning else "main"
+
+
+def _servers_fallback(message: Message) -> Fallback | None:
+    """The API can also pass a request on to another model by itself. Only the reply's usage shows that."""
+    if message.usage is None or not message.usage.passes("fallback_message"):
+        return None
+    first = next((attempt.model for attempt in message.usage.passes("message") if attempt.model), None)
+    return Fallback(bare(first), bare(message.model or ""), None) if first else None

@@ -7,8 +7,10 @@ from typing import Literal, assert_never
 
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.diagnosis.approaches import approaches_in_use
+from advisor_setup.rules.diagnosis.plan_mode import is_weaker
 from advisor_setup.rules.diagnosis.sessions import version_of
 from advisor_setup.rules.models.main_agent import main_agent
+from advisor_setup.rules.models.pairs import resolve
 from advisor_setup.rules.models.roles import Subagent, roles_of, subagents_of
 from advisor_setup.rules.usage.verdict import SessionResult
 from advisor_setup.rules.verify.judgment import Judgment
@@ -35,6 +37,8 @@ def judge_models(approach: ModelApproach, snapshot: Snapshot, session: SessionRe
         return Judgment("unknown", "unreadable")
     if session.failure and judgment.verdict in ("not-used", "no-session"):
         return Judgment("request-failed")
+    if _may_be_usage_limit(approach, snapshot, judgment):
+        return judgment._replace(reason="stepped-down")
     return judgment
 
 
@@ -84,6 +88,17 @@ def _judge(approach: ModelApproach, snapshot: Snapshot, session: SessionResult) 
             return judge_model(snapshot, session)
         case _:
             assert_never(approach)
+
+
+def _may_be_usage_limit(approach: ModelApproach, snapshot: Snapshot, judgment: Judgment) -> bool:
+    """Whether a lighter model answered for no recorded reason, on what may be a subscription."""
+    is_unexplained = judgment.reason in ("this-session", "changed-midway", "lost")
+    if not is_unexplained or judgment.is_about_effort or snapshot.billing in ("api", "cloud"):
+        return False
+    if judgment.reply is None or judgment.wanted_model is None:
+        return False
+    wanted = roles_of(snapshot).plan if approach == "opusplan" else resolve(snapshot, judgment.wanted_model)
+    return is_weaker(resolve(snapshot, judgment.reply.model), wanted)
 
 
 def _as_it_was(snapshot: Snapshot, session: SessionResult) -> Snapshot:

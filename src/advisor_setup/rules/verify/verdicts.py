@@ -12,6 +12,7 @@ Reason = Literal[
     "fallback",
     "settings",
     "this-session",
+    "stepped-down",
     "unreadable",
     "only-totals",
     "unknown-model",

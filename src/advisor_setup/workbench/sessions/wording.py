@@ -70,6 +70,11 @@ def outcome_words(session: SessionResult) -> str:
     return t(f"doctor.outcomes.{'dropped' if session.loss else session.verdict}")
 
 
+def status_words(status: int) -> str:
+    """The HTTP status of a request that failed."""
+    return t("verify.remarks.limit-reached") if status == 429 else t("verify.remarks.status", status=status)
+
+
 def failure_topic(session: SessionResult) -> str | None:
     """The page that the session's last error would lead to, if it were pasted."""
     if not session.failure or not session.failure.text:
