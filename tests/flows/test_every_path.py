@@ -65,6 +65,11 @@ def with_monitor(world):
     world.run("monitor", "--yes", "--static", "--answer=alerts=yes")
 
 
+def with_blocked_reviewer(world):
+    world.setup("--yes", task="side-job", scope="user")
+    world.write(USER, {"permissions": {"deny": ["Agent"]}})
+
+
 def wrapped_with_advisor(world):
     real = (world.root / "bin/claude").rename(world.root / "claude")
     world.wrapper(f'exec {real} --advisor opus "$@"')
@@ -157,6 +162,7 @@ SETUPS = [
     Setup("setup --no-input task=short next=verify"),
     Setup("setup --no-input task=hard-decisions billing=cloud use=advisor"),
     Setup("setup scope=ci", variables={"DO_NOT_TRACK": "1"}),
+    Setup("", prepare=with_blocked_reviewer),
     Setup("troubleshoot"),
     Setup("troubleshoot", SAVED),
     Setup("troubleshoot", SAVED, flag=False),
@@ -184,6 +190,7 @@ SETUPS = [
     Setup("troubleshoot --for model", prepare=refusal(500, "API Error: 500")),
     Setup("troubleshoot --for model", prepare=World.remove_client),
     Setup("troubleshoot --no-input --for model"),
+    Setup("troubleshoot --no-input: opusplan never changes model", {USER: {**PAIR, **ONE_MODEL}}),
     Setup("troubleshoot --no-input: which-model-answered"),
     Setup("troubleshoot --no-input --for model", {USER: {"model": "opus", "effortLevel": "low"}}),
     Setup("troubleshoot --yes --for model", {USER: {"model": "opus", "effortLevel": "low"}}, IN_SESSION),
