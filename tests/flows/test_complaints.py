@@ -303,3 +303,22 @@ def test_an_agent_whose_name_cannot_go_in_a_prompt_can_still_be_tested(world):
     world.write(CHECKER, agent("model: opus").replace("checker", "Code Checker"))
     run = converse(world, Script("test", "later"), "troubleshoot", "--for=subagent")
     assert (run.code, "have the custom subagent inspect" in run.text) == (0, True)
+
+
+def test_a_saved_model_that_is_not_allowed_is_not_called_unsaved(world):
+    world.write(USER, {"model": "opus", "availableModels": ["sonnet"]})
+    text = complain(world, "model-not-applied").text
+    assert ("No effort is saved" in text, "No model is saved" in text) == (True, False)
+
+
+def test_a_plugins_agent_is_shown_under_its_full_name(world):
+    folder = "home/.claude/plugins/cache/market/kit/1.0.0"
+    installed = {"kit@market": [{"scope": "user", "installPath": str(world.root / folder)}]}
+    files = {
+        USER: {"enabledPlugins": {"kit@market": True}},
+        "home/.claude/plugins/installed_plugins.json": {"version": 2, "plugins": installed},
+        f"{folder}/.claude-plugin/plugin.json": {"name": "kit"},
+        f"{folder}/agents/checker.md": agent("model: haiku"),
+    }
+    lay(world, files)
+    assert "such as `kit:checker`" in complain(world, "Agent type 'checker' not found").text

@@ -197,6 +197,8 @@ def summarise_unexplained(context: Context, work: Work) -> Step:
     if faults or standing(diagnosis) != "on":
         return Step(summary)
     blocks = view.origin_blocks(context, diagnosis, topic) if diagnosis.approach == "model" else []
+    if topic == "subagent-not-running":
+        blocks += view.plugin_agent_blocks(diagnosis)
     if summary and not is_question:
         blocks.append(Line(t("troubleshoot.in-general")))
     return Step([*blocks, *summary])

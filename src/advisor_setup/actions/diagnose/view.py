@@ -8,8 +8,10 @@ from advisor_setup.knowledge.text import t
 from advisor_setup.rules.config import variables as var
 from advisor_setup.rules.diagnosis.approaches import with_other_approaches
 from advisor_setup.rules.diagnosis.findings import Finding
+from advisor_setup.rules.diagnosis.main_model import chosen_model
 from advisor_setup.rules.diagnosis.verdict import Diagnosis
 from advisor_setup.rules.models.pairs import effective_pair
+from advisor_setup.rules.models.roles import subagents_of
 from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.diagnosis.roles import will_run
 from advisor_setup.workbench.diagnosis.view import finding_blocks, place, session_rows, verdict_line
@@ -63,7 +65,7 @@ def origin_blocks(context: Context, diagnosis: Diagnosis, topic: str | None) -> 
     if main.setting:
         where = place(context, main.setting.source)
         sentences.append(t("troubleshoot.origin.model", key=main.setting.key, place=where))
-    elif topic != "effort":
+    elif topic != "effort" and not chosen_model(diagnosis.snapshot):
         sentences.append(t("troubleshoot.origin.no-model"))
     advisor = effective_pair(diagnosis.snapshot).advisor
     if advisor and advisor.id != main.id and topic != "effort":
@@ -76,6 +78,13 @@ def origin_blocks(context: Context, diagnosis: Diagnosis, topic: str | None) -> 
     elif effort.level:
         sentences.append(t("troubleshoot.origin.no-effort"))
     return [Line(" ".join(sentences)), Gap()] if sentences else []
+
+
+def plugin_agent_blocks(diagnosis: Diagnosis) -> list[Block]:
+    """A plugin's agent is not found under the name that its file gives it."""
+    agents = subagents_of(diagnosis.snapshot, diagnosis.roles)
+    example = next((agent for agent in agents if agent.definition.plugin and agent.model), None)
+    return [Line(t("troubleshoot.plugin-agent", agent=example.name)), Gap()] if example else []
 
 
 def in_order(diagnosis: Diagnosis, topic: str | None) -> Sequence[Finding]:
