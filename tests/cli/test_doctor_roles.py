@@ -277,3 +277,18 @@ def test_a_level_saved_for_an_alias_does_not_follow_it_to_an_older_model(real_wo
         verdict,
         standin.messages[0].body["output_config"]["effort"],
     )
+
+
+@pytest.mark.parametrize(
+    ("more", "words"),
+    [
+        ({"env": {"ANTHROPIC_DEFAULT_OPUS_MODEL": "claude-opus-4-6"}}, "but not its newest one"),
+        (
+            {"advisorModel": "opus", "availableModels": ["sonnet"]},
+            "only because it is your account's default",
+        ),
+    ],
+)
+def test_the_screen_does_not_contradict_itself(world, more, words):
+    world.write(USER, {"model": "opus", **more})
+    assert words in world.run("doctor").text

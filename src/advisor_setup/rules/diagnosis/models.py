@@ -37,7 +37,8 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
         for key in filter(_ADVISOR_KEY.fullmatch, file.layer.values):
             yield finding("agent-sets-advisor")._replace(source=file.layer.source((key,)))
     if main.replaces:
-        yield finding("main-model-replaced", main.setting, wanted=main.replaces, main=main.name)
+        variant = "default" if main.replaces == main.name else None
+        yield finding("main-model-replaced", main.setting, variant, wanted=main.replaces, main=main.name)
     if advisor is None:
         yield _no_advisor(snapshot)
         return

@@ -62,7 +62,8 @@ def _absence(
     if fault and fault.is_ours:
         return finding("source-unreadable")._replace(fault=fault, source=definition.source).as_doubt()
     if fault or winner is None or winner.model is None:
-        return finding("agent-not-loaded")._replace(fault=fault, source=definition.source)
+        variant = "no-header" if fault and fault.reason == "no-header" else None
+        return finding("agent-not-loaded", variant=variant)._replace(fault=fault, source=definition.source)
     found = finding("agent-hidden", model=winner.model.name)
     found = found._replace(source=winner.definition.source, related=Related("hides", definition.source))
     named = model_named(snapshot, roles, definition)

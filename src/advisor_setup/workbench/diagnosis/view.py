@@ -32,6 +32,8 @@ if TYPE_CHECKING:
 _SEVERITY_TONES: dict[Severity, Tone] = {"blocker": "bad", "warning": "warn", "note": "note"}
 _VERDICT_TONES: dict[Attached, Tone] = {"on": "good", "off": "bad", "unknown": "unknown"}
 _MAX_VALUE_LENGTH = 120
+# As warnings, these keep an alias on an older model of its family.
+_HOLD_BACK = {"alias-pinned", "main-model-replaced"}
 # The variant of `no-advisor-configured` for someone whose last session had an advisor.
 _UNSAVED = "had-one"
 # In a policy, these mean to keep the advisor off. Any other cause does so by accident.
@@ -75,6 +77,11 @@ def verdict_words(diagnosis: Diagnosis) -> str:
         return t("doctor.verdict.no-start")
     if any(found.id == "no-custom-agent" for found in diagnosis.blockers):
         return t("doctor.verdict.subagent.none")
+    warnings = {
+        found.id for found in diagnosis.findings if found.severity == "warning" and found.variant != "default"
+    }
+    if (diagnosis.approach, diagnosis.verdict) == ("model", "on") and warnings & _HOLD_BACK:
+        return t("doctor.verdict.model.older")
     roles = diagnosis.roles
     halves = {"main": diagnosis.name(roles.main.shown_id), "plan": diagnosis.name(roles.plan.shown_id)}
     return t(f"doctor.verdict.{diagnosis.approach}.{diagnosis.verdict}", **halves)
