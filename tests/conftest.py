@@ -3,6 +3,7 @@ import re
 import shutil
 import ssl
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from hypothesis import settings
@@ -84,6 +85,17 @@ def real_world(world, standin, client_binary):
     """A world whose `claude` is the real client, routed to the stand-in."""
     world.real_client(client_binary, standin)
     return world
+
+
+@pytest.fixture
+def sandbox(world):
+    """The value of the setting that turns on Claude Code's Bash sandbox. Ask for it after the real client."""
+    if not (shutil.which("bwrap") and shutil.which("socat")):
+        pytest.skip("Claude Code's sandbox needs bubblewrap and socat")
+    # The sandbox keeps sockets in this folder, and under pytest's own their paths would be too long.
+    with TemporaryDirectory() as folder:
+        world.env["TMPDIR"] = folder
+        yield {"enabled": True, "enableWeakerNestedSandbox": True, "failIfUnavailable": True}
 
 
 @pytest.fixture

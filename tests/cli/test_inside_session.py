@@ -2,14 +2,12 @@
 
 import json
 import shlex
-import shutil
 
 import pytest
 
 from support.standin import message
 from support.world import PAIR, PROJECT, USER
 
-SANDBOX = {"sandbox": {"enabled": True, "enableWeakerNestedSandbox": True, "failIfUnavailable": True}}
 SAVE = ["setup", "--answer=task=hard-decisions", "--json"]
 
 
@@ -33,10 +31,8 @@ def inside(real_world, standin):
 
 
 @pytest.fixture
-def sandboxed(real_world):
-    if not (shutil.which("bwrap") and shutil.which("socat")):
-        pytest.skip("Claude Code's sandbox needs bubblewrap and socat")
-    real_world.write(USER, SANDBOX)
+def sandboxed(real_world, sandbox):
+    real_world.write(USER, {"sandbox": sandbox})
     return real_world
 
 
@@ -56,10 +52,10 @@ def test_in_the_sandbox_the_transcript_stands_for_the_options(sandboxed, inside)
 
 
 @pytest.mark.parametrize("scope", ["user", "project"])
-def test_a_save_that_the_sandbox_blocks_says_so(sandboxed, inside, scope):
+def test_a_save_that_the_sandbox_blocks_says_so(sandboxed, sandbox, inside, scope):
     assert inside(*SAVE, f"--answer=scope={scope}")["would_write"]
     assert inside(*SAVE, f"--answer=scope={scope}", "--yes")["error"]["id"] == "sandboxed"
-    assert sandboxed.read(USER) == SANDBOX
+    assert sandboxed.read(USER) == {"sandbox": sandbox}
 
 
 @pytest.mark.posix

@@ -58,16 +58,16 @@ def test_a_query_may_look_like_an_option(world):
 
 def test_the_locale_is_used_and_lang_beats_it(world):
     world.env["LANG"] = "fr_FR.UTF-8"
-    assert "Le conseiller est désactivé" in world.run("doctor").text
-    assert "The advisor is off" in world.run("doctor", "--lang", "en").text
+    assert "Vous n'avez pas de conseiller" in world.run("doctor").text
+    assert "You have no advisor" in world.run("doctor", "--lang", "en").text
 
 
 @pytest.mark.parametrize("encoding", ["ascii", "cp1252", "cp437"])
 def test_a_console_that_is_not_utf8(world, encoding):
     world.env["PYTHONIOENCODING"] = encoding
-    run = world.spawn("doctor", "--lang", "fr", encoding=encoding)
+    run = world.spawn("doctor", "--for", "advisor", "--lang", "fr", encoding=encoding)
     assert (run.code, run.err) == (1, "")
-    assert run.out.startswith("x Le conseiller est d")
+    assert "\nx Le conseiller est d" in run.out
 
 
 @pytest.mark.parametrize("args", [["doctor"], ["docs", "turn-off"], ["flows", "graph"], ["doctor", "--json"]])
@@ -162,7 +162,7 @@ def test_ctrl_c_mentions_undo_only_after_a_write(world, answers, mentions_undo):
 
 def test_hints_work_when_the_program_is_not_on_the_path(world, monkeypatch):
     monkeypatch.setattr(sys, "argv", [".venv/bin/advisor-setup"])
-    assert "`.venv/bin/advisor-setup docs " in world.run("doctor").text
+    assert "`.venv/bin/advisor-setup verify`" in world.run("doctor").text
     assert ".venv" not in world.run("doctor", "--json").out
     world.write("bin/advisor-setup.exe" if os.name == "nt" else "bin/advisor-setup", "").chmod(0o755)
-    assert "`advisor-setup docs " in world.run("doctor").text
+    assert "`advisor-setup verify`" in world.run("doctor").text

@@ -97,7 +97,7 @@ def test_a_slow_client_is_not_a_missing_one(world, monkeypatch):
     [
         ("", "cost >&-", 0, ""),
         ("", "docs - <&-", 1, "Nothing found"),
-        ("COLUMNS=0", "doctor --static", 1, "The advisor is off"),
+        ("COLUMNS=0", "doctor --static", 1, "You have no advisor"),
         ("mkdir gone; cd gone; rmdir ../gone;", "doctor", 2, "no longer exists"),
     ],
 )

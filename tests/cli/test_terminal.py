@@ -19,9 +19,9 @@ def start(world, *args, columns=80, **env):
     ("language", "columns", "step", "last"),
     [("en", 80, "Step", "What next?"), ("fr", 60, "Étape", "Et maintenant")],
 )
-def test_six_answers_reach_the_command(world, language, columns, step, last):
+def test_five_answers_reach_the_command(world, language, columns, step, last):
     with start(world, "--lang", language, columns=columns) as terminal:
-        for number in range(1, 7):
+        for number in range(1, 6):
             terminal.answer(f"◆ {step} {number}")
         terminal.wait_for(last)
         assert COMMAND in terminal.lines
@@ -34,7 +34,7 @@ def test_six_answers_reach_the_command(world, language, columns, step, last):
 def test_the_result_fits_the_screen(world, language, title):
     world.write(USER, {"modelSettings": {"claude-opus-5-6": {"effortLevel": "xhigh"}}})
     with start(world, "--lang", language) as terminal:
-        for number in range(1, 5):
+        for number in range(1, 4):
             terminal.answer(f"{'Step' if language == 'en' else 'Étape'} {number}")
         terminal.wait_for("opusplan")
         terminal.wait_for("Back" if language == "en" else "Retour")
@@ -80,18 +80,10 @@ def test_enter_alone_never_agrees_to_a_write(world):
 
 
 def test_escape_goes_back_from_a_text_question(world):
-    answers = (
-        "task=hard-decisions",
-        "goal=advisor",
-        "billing=api",
-        "route=direct",
-        "use=advisor",
-        "scope=launch",
-    )
-    with start(world, *(f"--answer={answer}" for answer in answers)) as terminal:
-        terminal.answer("What next?")
-        terminal.answer("For example", ESCAPE)
-        terminal.wait_for("> Test the advisor")
+    with Terminal(world.argv("troubleshoot", "--static"), world.env, world.cwd) as terminal:
+        terminal.answer("Something else", DOWN * 4 + ENTER)
+        terminal.answer("Describe the problem", ESCAPE)
+        terminal.wait_for("> Something else")
 
 
 def test_ctrl_c_is_clean(world):
@@ -121,7 +113,7 @@ def test_a_dumb_terminal_gets_numbers_and_no_escapes(world):
         terminal.answer("Step 2: Which", ENTER)
         terminal.answer("Step 3: Where", ENTER)
         terminal.wait_for("Start Claude Code with")
-        terminal.answer("3.  Finish", "3" + ENTER)
+        terminal.answer("4.  Finish", "4" + ENTER)
         assert terminal.finish() == 0
         assert b"\x1b" not in terminal.raw
         assert max(map(len, terminal.raw.decode().splitlines())) <= 60

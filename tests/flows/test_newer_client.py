@@ -33,7 +33,9 @@ def findings(world, *line):
 
 def test_names_and_prices_are_the_clients(aged, standin):
     text = aged.setup(billing="api").text
-    assert "Opus 5.6" in text and "$0.24" in text and "5.5" not in text
+    # The published figure names the models that it was measured on.
+    ours = re.sub(r"At medium effort, .*? as quoted by others", "", text)
+    assert "Opus 5.6" in ours and "$0.24" in ours and "5.5" not in ours
     assert aged.run("cost", "estimate", "--json").json["cost_per_call_usd"] == 0.24
     assert "Opus 5.6 costs $4.00" in aged.run("docs", "advisor-cost").text
     assert not standin.messages
@@ -115,12 +117,8 @@ def test_a_repair_leads_to_a_new_model(aged):
 def test_the_catalog_tool_prints_the_rows_to_add(aged):
     printed = list(rows(aged))
     assert f'[aliases] opus: "2.1.358" = "{OPUS}"' in printed
-    assert any(
-        row.startswith(
-            f'[models] {SONNET} = {{ name = "Sonnet 5.6", rank = {{ "2.1.358" = 7 }}, price = [2.0, 10.0,'
-        )
-        for row in printed
-    )
+    fields = 'name = "Sonnet 5.6", rank = { "2.1.358" = 7 }, effort = EFFORT, price = [2.0, 10.0,'
+    assert any(row.startswith(f"[models] {SONNET} = {{ {fields}") for row in printed)
 
 
 def test_an_old_client_is_asked_too(world, standin, old_client_binary):

@@ -124,11 +124,9 @@ def test_a_setup_is_saved_only_through_the_permission_prompt(world, standin, app
 
 
 @pytest.mark.parametrize("approves", [True, False])
-def test_a_save_that_the_sandbox_blocks_is_made_outside_it_after_a_prompt(world, standin, approves):
-    if not (shutil.which("bwrap") and shutil.which("socat")):
-        pytest.skip("Claude Code's sandbox needs bubblewrap and socat")
+def test_a_save_that_the_sandbox_blocks_is_made_outside_it_after_a_prompt(world, standin, sandbox, approves):
     world.on_path()
-    save(world, sandbox={"enabled": True, "enableWeakerNestedSandbox": True, "failIfUnavailable": True})
+    save(world, sandbox=sandbox)
 
     def model():
         look = yield from open_skill()

@@ -38,7 +38,10 @@ def in_terminal(world, before, *options):
         (f'claude() {{\n local -x {KILL}=1\n echo hi\n command claude "$@"\n return $?\n}}', DISABLED),
         (f'claude() ( export {KILL}=1; exec claude "$@" )', DISABLED),
         ('claude() { command claude "$@" --model fable; echo "$@"; }', WEAKER),
-        ("claude() { command claude --model fable \"$@\"; }\nalias claude='claude --model haiku'", ON),
+        (
+            "claude() { command claude --model fable \"$@\"; }\nalias claude='claude --model haiku'",
+            ("on", "choice-overridden"),
+        ),
         ("claude() { command claude --model fable \"$@\"; }\nalias claude='command claude'", ON),
         ('claude() { if [ "$1" = x ]; then echo; else command claude "$@"; fi; }', UNCLEAR),
         (f'claude() {{ [ -d .git ] && export {KILL}=1; command claude "$@"; }}', UNCLEAR),

@@ -15,7 +15,7 @@ Value = str | list[str] | None
 """None stands for nothing, and for what is neither text nor a list, such as a number."""
 
 _OPENING = re.compile(r"---[ \t]*\n")
-_KEY = re.compile(r"""["']?(?P<key>[^\s:"'][^:"']*?)["']?[ \t]*:(?:[ \t]+(?P<value>.*))?""")
+_KEY = re.compile(r"""["']?(?P<key>[^\s:"'][^:"']*+)["']?[ \t]*+:(?:[ \t]+(?P<value>.*))?""")
 _KEY_WITHOUT_SPACE = re.compile(r"([\w-]+):\S")
 _QUOTED = re.compile(
     r"""(?:"(?P<double>(?:[^"\\]|\\[ \t"/\\0_LNPUabefnrtuvx])*+)"|'(?P<single>(?:[^']|'')*+)')"""
@@ -92,7 +92,8 @@ def _entries(header: str) -> Iterator[_Entry]:
 def _key_and_value(entry: _Entry) -> tuple[str, Value]:
     match = _KEY.fullmatch(entry.text)
     if match:
-        return match["key"], _value(match["key"], match["value"] or "", entry)
+        key = match["key"].rstrip()
+        return key, _value(key, match["value"] or "", entry)
     if cramped := _KEY_WITHOUT_SPACE.match(entry.text):
         raise _Mistake("no-space", entry.line, cramped[1])
     raise _Mistake("not-a-key", entry.line)
