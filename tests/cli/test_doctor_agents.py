@@ -122,6 +122,21 @@ def test_an_agent_whose_every_tool_is_denied_does_not_work(world):
     assert [found["id"] for found in doctor(world).json["findings"]] == ["agent-has-no-tools"]
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("project/.git/HEAD", "ref: refs/heads/main\n"),
+        (PROJECT, {"hooks": {"WorktreeCreate": [{"hooks": [{"type": "command", "command": "true"}]}]}}),
+    ],
+)
+def test_an_agent_in_a_worktree_of_its_own_needs_git_or_a_hook(world, name, content):
+    world.write(MINE, AGENT.replace("opus", "opus\nisolation: worktree"))
+    (found,) = doctor(world).json["findings"]
+    assert (found["id"], found["source"]["line"], doctor(world).code) == ("agent-denied", 5, 1)
+    world.write(name, content)
+    assert doctor(world).code == 0
+
+
 def test_agents_come_from_the_command_and_from_added_folders_too(world):
     world.write("shared/.claude/agents/reviewer.md", AGENT)
     given = json.dumps({"scout": {"description": "d", "prompt": "p", "model": "haiku"}})

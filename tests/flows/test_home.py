@@ -69,7 +69,8 @@ def test_with_two_approaches_only_the_chosen_one_goes(world):
     set_up(world, "side-job")
     world.write(USER, PAIR)
     mine = world.write("home/.claude/agents/mine.md", "---\nname: mine\ndescription: Mine\n---\nWork.\n")
-    converse(world, Script("remove", "subagent", "yes"))
+    run = converse(world, Script("remove", "subagent", "yes"))
+    assert "Deleted ~/.claude/agents/reviewer.md." in run.text
     assert (world.read(USER), (world.root / REVIEWER).exists(), mine.exists()) == (PAIR, False, True)
 
 

@@ -130,6 +130,7 @@ EXAMPLES = {
     "agent-denied.bare": at("command", "--bare", **REVIEWER),
     "agent-denied.tools": at("command", "--tools", ["Read"], **REVIEWER),
     "agent-denied.main-agent": at("agent", "tools", "Read, Edit", main_agent="boss", **REVIEWER),
+    "agent-denied.worktree": at("agent", "isolation", "worktree", **REVIEWER),
     "agent-has-no-tools": at("agent", "tools", "read, grep", **REVIEWER),
     "agent-has-no-tools.denied": at("agent", "tools", "WebFetch", **REVIEWER),
     "agent-has-no-tools.mcp": at("agent", "tools", "mcp__tracker", **REVIEWER),

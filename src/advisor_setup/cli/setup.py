@@ -12,8 +12,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(app: App) -> Exit:
     """A person who comes back, and names no command, gets the home menu instead."""
-    from advisor_setup.actions.home import is_returning
     from advisor_setup.cli.runner import run_flow
 
-    is_bare = app.interactive and app.args.bare and not app.args.answer
-    return run_flow(app, "home" if is_bare and is_returning(app.context) else "setup")
+    if app.interactive and app.args.bare and not app.args.answer:
+        from advisor_setup.actions.home import is_returning
+
+        if is_returning(app.context):
+            return run_flow(app, "home")
+    return run_flow(app, "setup")

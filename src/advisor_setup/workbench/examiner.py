@@ -62,9 +62,17 @@ class Examiner:
         self.notes: list[Finding] = []
         """What asking the client has itself brought about."""
 
-    def begin(self, argv: Sequence[str] = ()) -> None:
-        """Starts the client, so that its time runs while we do something else."""
-        self._converse(self.from_files(argv))
+    def begin(self, argv: Sequence[str] = (), *, with_agents: bool = True) -> None:
+        """Starts the client, so that its time runs while we do something else.
+
+        `with_agents` also starts the second client, which tries any agent files that are new to it.
+        """
+        snapshot = self.from_files(argv)
+        is_running = not isinstance(self._converse(snapshot), Silence)
+        if is_running and with_agents and snapshot.agent_files and not self._agent_trial:
+            from advisor_setup.claude.client.agent_trial import AgentTrial
+
+            self._agent_trial = AgentTrial(self._machine, snapshot)
 
     def from_files(self, argv: Sequence[str] = ()) -> Snapshot:
         """The machine by its files, with the client's version. This never waits for an answer."""
@@ -167,6 +175,7 @@ class Examiner:
         return self._versions[program]
 
     def _corrected_by_client(self, argv: Sequence[str]) -> Snapshot:
+        self.begin(argv)
         opening = self._read_opening(self.from_files(argv))
         if isinstance(opening, Silence) or not self._conversation:
             return self.from_cache(argv)
@@ -198,10 +207,6 @@ class Examiner:
             self.close()
             self._settings_before = _user_settings(snapshot)
             self._conversation = Conversation(snapshot, told)
-            if snapshot.agent_files:
-                from advisor_setup.claude.client.agent_trial import AgentTrial
-
-                self._agent_trial = AgentTrial(self._machine, snapshot)
         return self._conversation
 
     def _read_opening(self, snapshot: Snapshot) -> Opening | Silence:

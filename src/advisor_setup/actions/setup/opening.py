@@ -27,7 +27,8 @@ def inspect(context: Context, work: Work) -> Step:
         # What is made for other machines must not depend on this one.
         return Step(facts={"for-team": "yes", "detected-route": "direct"})
     examiner = context.examiner
-    examiner.begin()
+    # A second client would hold up a person's first question.
+    examiner.begin(with_agents=not context.interactive)
     if not context.interactive and not work.costs:
         # A script spends no time on questions, so its history is read while Claude Code starts.
         from advisor_setup.workbench.cost.history import read_in_background
@@ -54,6 +55,7 @@ def inspect(context: Context, work: Work) -> Step:
 
 def detect(context: Context, work: Work) -> Step:
     """Answers the questions on billing and the connection, if one yes can then confirm them all."""
+    context.examiner.begin()
     found = _detected(context.examiner.from_files())
     is_answered = any(key in work.facts for key in _CONNECTION_ANSWERS)
     if is_answered or "detected-billing" not in found:

@@ -17,6 +17,10 @@ def project_root(machine: Machine) -> Path:
     return machine.cwd
 
 
+def is_in_git(machine: Machine) -> bool:
+    return any(os.path.exists(folder / ".git") for folder in (machine.cwd, *machine.cwd.parents))
+
+
 def main_checkout(root: Path) -> Path:
     """The repository that a worktree belongs to, if that one points back at it. Otherwise `root` itself."""
     pointer = (text_of(root / ".git") or "").removeprefix("gitdir:").strip()

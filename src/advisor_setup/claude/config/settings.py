@@ -12,7 +12,7 @@ from advisor_setup.claude.config.layers import layer_from_text, read_layer, text
 from advisor_setup.claude.config.option_files import with_missing_files
 from advisor_setup.claude.config.policy import read_policy
 from advisor_setup.claude.config.profiles import find_in_profiles
-from advisor_setup.claude.config.project import is_trusted, local_settings_root, project_root
+from advisor_setup.claude.config.project import is_in_git, is_trusted, local_settings_root, project_root
 from advisor_setup.claude.config.startup import read_startup, with_variables
 from advisor_setup.claude.config.state import read_state
 from advisor_setup.claude.config.worktree import worktree_doubts
@@ -141,6 +141,7 @@ def snapshot_of(machine: Machine, launch: Launch, states: StateReader = read_sta
         env=machine.env,
         stored_login=os.path.exists(folder / ".credentials.json"),
         profile_login=_has_profile(machine),
+        in_git=is_in_git(machine),
         in_session=bool(session_id(machine.env)),
         agent_files=read_agent_files(machine, folder, launch),
         agents_file=text_of(machine.cwd / agents_name) if agents_name else None,

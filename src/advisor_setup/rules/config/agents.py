@@ -8,7 +8,7 @@ from typing import Any, Literal
 from advisor_setup.rules.config import variables as var
 from advisor_setup.rules.config.agent_definition import AgentDefinition
 from advisor_setup.rules.config.snapshot import Snapshot
-from advisor_setup.rules.config.sources import SCOPES, Layer, Setting
+from advisor_setup.rules.config.sources import SCOPES, Layer, Scope, Setting
 
 _STRAIGHT_QUOTES = str.maketrans("“”„", '"""')
 _TRAILING_COMMA = re.compile(r",\s*(?=[}\]])")
@@ -53,16 +53,13 @@ def all_definitions(snapshot: Snapshot) -> list[AgentDefinition]:
 
 def loaded_agents(snapshot: Snapshot) -> dict[str, AgentDefinition]:
     """The definition that the client uses for each name. A plugin's agents have names of their own."""
-    return {
-        definition.name: definition
-        for definition in all_definitions(snapshot)
-        if not definition.layer.fault and not why_skipped(snapshot, definition)
-    }
+    definitions = [definition for definition in all_definitions(snapshot) if not definition.layer.fault]
+    skipped = {scope for scope in {each.layer.scope for each in definitions} if why_skipped(snapshot, scope)}
+    return {each.name: each for each in definitions if each.layer.scope not in skipped}
 
 
-def why_skipped(snapshot: Snapshot, definition: AgentDefinition) -> Setting | None:
-    """The option, variable or policy that keeps the client from reading a definition at all."""
-    scope = definition.layer.scope
+def why_skipped(snapshot: Snapshot, scope: Scope) -> Setting | None:
+    """The option, variable or policy that keeps the client from reading that scope's definitions at all."""
     if safe_mode := snapshot.given("--safe-mode") or snapshot.switch(var.SAFE_MODE):
         return safe_mode
     if scope == "args":

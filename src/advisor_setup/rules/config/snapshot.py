@@ -72,6 +72,7 @@ class Snapshot:
     """The account's, as the client gave it."""
     stored_login: bool = False
     profile_login: bool = False
+    in_git: bool = True
     in_session: bool = False
     """A session is running us. It keeps a subscription token from the commands that it runs."""
     agent_files: Sequence[AgentDefinition] = ()

@@ -1,7 +1,7 @@
 """Keys of an agent's definition that Claude Code ignores, or whose value it cannot use."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 
 from advisor_setup.rules.config.agent_definition import AgentDefinition, tool_rules
@@ -34,6 +34,7 @@ def check(snapshot: Snapshot, definition: AgentDefinition, denials: Sequence[Den
     if isinstance(effort, str) and effort.lower() not in LEVELS:
         yield _at_key(definition, "effort", "effort")
     yield from _unusable_tools(snapshot, definition, denials)
+    yield from _impossible_worktree(snapshot, definition)
 
 
 def _at_key(definition: AgentDefinition, key: str, variant: str | None, **params: str) -> Finding:
@@ -65,3 +66,14 @@ def _unusable_tools(
     else:
         # A newer client may have tools that the catalog lacks.
         yield finding("agent-has-no-tools", setting)._replace(certain=not snapshot.is_newer)
+
+
+def _impossible_worktree(snapshot: Snapshot, definition: AgentDefinition) -> Iterator[Finding]:
+    """Outside Git, only a `WorktreeCreate` hook can give an agent a worktree of its own."""
+    isolation = definition.setting("isolation")
+    if snapshot.in_git or isolation is None or isolation.value != "worktree":
+        return
+    tables = [hooks.value for hooks in snapshot.settings("hooks") if isinstance(hooks.value, Mapping)]
+    if not any(table.get("WorktreeCreate") for table in tables):
+        # A plugin may bring that hook.
+        yield finding("agent-denied", isolation, "worktree")._replace(certain=not snapshot.plugins)

@@ -8,7 +8,6 @@ from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.config.sources import PROJECT_SCOPES
 from advisor_setup.rules.diagnosis.findings import Finding
 from advisor_setup.rules.diagnosis.plan_mode import opusplan_request
-from advisor_setup.rules.diagnosis.sessions import as_seen
 from advisor_setup.rules.diagnosis.subagents import problems_of
 from advisor_setup.rules.diagnosis.verdict import Diagnosis, concluded, diagnose
 from advisor_setup.rules.models.effort import effort_requests
@@ -74,6 +73,8 @@ def about(diagnosis: Diagnosis, approach: Checkable) -> Diagnosis:
     other = concluded(other._replace(session=diagnosis.session, remarks=diagnosis.remarks), findings)
     if not diagnosis.seen:
         return other
+    from advisor_setup.rules.diagnosis.sessions import as_seen
+
     other = other._replace(seen=diagnosis.seen, main_model=diagnosis.seen.main)
     return other if approach in ("advisor", "subagent") else as_seen(other)
 

@@ -56,7 +56,7 @@ def _absence(
     snapshot: Snapshot, roles: Roles, definition: AgentDefinition, winner: Subagent | None
 ) -> Finding:
     """Why this definition is not in use. `winner` is the one that has its name, if any does."""
-    if skipped := why_skipped(snapshot, definition):
+    if skipped := why_skipped(snapshot, definition.layer.scope):
         return finding("agent-not-loaded", skipped, "policy" if skipped.is_managed else "skipped")
     fault = definition.layer.fault
     if fault and fault.is_ours:

@@ -332,5 +332,6 @@ def _value(setting: Setting) -> str | list[Any] | None:
 
 
 def _shown(setting: Setting) -> str:
-    text = json.dumps(_value(setting), ensure_ascii=False)
+    value = setting.value if isinstance(setting.value, bool) else _value(setting)
+    text = json.dumps(value, ensure_ascii=False)
     return text if len(text) <= _MAX_VALUE_LENGTH else text[:_MAX_VALUE_LENGTH] + "..."

@@ -31,8 +31,12 @@ def propose(
         context.close()
         edits.apply(machine, planned, context.command)
         context.has_written = True
+        only_removes = all(edit.after is None for edit in planned)
         blocks = [
-            Line(t("edit.saved", paths=view.names(machine, planned)), "good"),
+            Line(
+                t("edit.deleted" if only_removes else "edit.saved", paths=view.names(machine, planned)),
+                "good",
+            ),
             Line(t("edit.undo"), indent=2),
         ]
         return Step(blocks, {"written": view.paths(planned)}, {"saved": "yes"})
