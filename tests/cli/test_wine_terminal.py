@@ -40,11 +40,10 @@ def test_the_wizard_saves_and_undo_takes_it_back(world, start):
     original = b'\xef\xbb\xbf{\r\n\t"env": {}\r\n}\r\n'
     path = world.write(USER, original)
     with start() as terminal:
-        for step in 1, 2, 3, 4, 5:
+        for step in 1, 2, 3, 4:
             terminal.answer(f"Step {step}:")
         terminal.answer("Other machines", DOWN * 2 + ENTER)
         terminal.answer("> No", "y" + ENTER)
-        terminal.answer("Not now")
         terminal.answer("Finish", DOWN * 3 + ENTER)
         assert terminal.finish() == 0
     assert world.read(USER) == {"env": {}, **PAIR}
