@@ -6,6 +6,7 @@ import json
 import os
 import re
 import stat
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -54,10 +55,11 @@ def read_layer(scope: Scope, path: Path) -> Layer | None:
 
 
 def is_null_device(path: Path) -> bool:
-    """Claude Code's sandbox shows a settings file that does not exist as one."""
-    with suppress(OSError):
-        status = path.stat()
-        return stat.S_ISCHR(status.st_mode) and status.st_rdev == os.stat(os.devnull).st_rdev
+    """Claude Code's sandbox shows a settings file that does not exist as one. Windows has no such sandbox."""
+    if sys.platform != "win32":
+        with suppress(OSError):
+            status = path.stat()
+            return stat.S_ISCHR(status.st_mode) and status.st_rdev == os.stat(os.devnull).st_rdev
     return False
 
 
