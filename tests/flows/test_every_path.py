@@ -20,7 +20,7 @@ from advisor_setup.workbench.diagnosis.view import finding_blocks
 from support.explorer import FLOWS, Walk, drawing, take_text
 from support.findings import every_finding
 from support.transcripts import append, consultation, entry, failed, offer, prompt, reply
-from support.world import LOCAL, MANAGED, PAIR, PROJECT, USER, World
+from support.world import LOCAL, MANAGED, PAIR, PROJECT, USER, WINDOWS, World
 
 GATEWAY = {"ANTHROPIC_BASE_URL": "http://127.0.0.1:9"}
 TOKEN_ONLY = {**GATEWAY, "ANTHROPIC_API_KEY": "", "ANTHROPIC_AUTH_TOKEN": "token"}
@@ -215,7 +215,6 @@ SETUPS = [
     Setup("off --yes", SAVED, prepare=with_monitor),
     Setup("off", {USER: "{,}"}),
     Setup("off --no-input", SAVED),
-    Setup("off", prepare=wrapped_with_advisor),
 ]
 # They follow a file that changes between the plan and its save, which test_recommendation.py brings about.
 REACHED_ELSEWHERE = {("setup", "saved-in-vain"), ("setup", "undo")}
@@ -223,6 +222,11 @@ REACHED_ELSEWHERE = {("setup", "saved-in-vain"), ("setup", "undo")}
 REACHED_ELSEWHERE |= {("rollout", "ruled-out")}
 # They follow a yes to running the user's profile, which test_troubleshoot_offer.py gives.
 REACHED_ELSEWHERE |= {("troubleshoot", "diagnose-with-shell"), ("troubleshoot", "shell-is-sound")}
+# The wrapper is a POSIX shell script.
+if WINDOWS:
+    REACHED_ELSEWHERE |= {("off", "on-by-command")}
+else:
+    SETUPS.append(Setup("off", prepare=wrapped_with_advisor))
 
 
 class TextFile(SingleFileSnapshotExtension):
