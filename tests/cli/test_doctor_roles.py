@@ -1,5 +1,6 @@
 """`doctor` on opusplan, one model and its effort, and what it says to someone who has no advisor."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -292,3 +293,24 @@ def test_a_level_saved_for_an_alias_does_not_follow_it_to_an_older_model(real_wo
 def test_the_screen_does_not_contradict_itself(world, more, words):
     world.write(USER, {"model": "opus", **more})
     assert words in world.run("doctor").text
+
+
+def next_command(run):
+    return re.search(r"advisor-setup (troubleshoot[^`]*)` can make the change", run.text)[1].split()
+
+
+def test_the_commands_that_it_names_are_about_the_same_approach(world):
+    """With an advisor, a bare `troubleshoot` or `verify` would be about that."""
+    world.write(USER, {"model": "opus", "effortLevel": "low", "advisorModel": "fable"})
+    world.run(*next_command(world.run("doctor", "--for", "model")), "--yes")
+    after = world.run("doctor", "--for", "model")
+    assert after.code == 0
+    assert "advisor-setup verify --for model" in after.text
+
+
+def test_a_script_is_told_why_yes_did_not_make_the_fix(world):
+    settings = world.write(USER, {**OPUSPLAN, "env": {"ANTHROPIC_DEFAULT_OPUS_MODEL": SONNET}})
+    before = settings.read_bytes()
+    run = world.run(*next_command(world.run("doctor", "--for", "opusplan")), "--yes")
+    assert (run.code, settings.read_bytes()) == (1, before)
+    assert "`--yes` does not change `ANTHROPIC_DEFAULT_OPUS_MODEL`" in run.text

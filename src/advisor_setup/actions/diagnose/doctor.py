@@ -131,11 +131,12 @@ def _next_steps(diagnosis: Diagnosis) -> list[str]:
 
 
 def _next_steps_without_advisor(diagnosis: Diagnosis) -> list[str]:
+    """Each command names the approach, since it would otherwise be about the advisor."""
     if any(found.repair for found in diagnosis.blockers):
-        return [t("doctor.next.repair")]
+        return [t("doctor.next.repair-approach", approach=diagnosis.approach)]
     if any(found.id in ("opusplan-not-chosen", "no-custom-agent") for found in diagnosis.blockers):
         return [t("findings.next.setup")]
-    return [t("doctor.next.answered")] if diagnosis.verdict == "on" else []
+    return [t("doctor.next.answered", approach=diagnosis.approach)] if diagnosis.verdict == "on" else []
 
 
 def _on_having_no_advisor(diagnosis: Diagnosis) -> Line:

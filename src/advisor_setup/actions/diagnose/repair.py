@@ -7,7 +7,7 @@ from advisor_setup.errors import Problem
 from advisor_setup.knowledge.findings import wording_of
 from advisor_setup.knowledge.text import explain, t
 from advisor_setup.rules.config.changes import Change
-from advisor_setup.rules.diagnosis.findings import Finding
+from advisor_setup.rules.diagnosis.findings import Finding, Repair
 from advisor_setup.rules.diagnosis.gate import opt_in
 from advisor_setup.rules.diagnosis.verdict import Diagnosis
 from advisor_setup.rules.shells import unset_variable
@@ -24,17 +24,18 @@ def repair(context: Context, work: Work) -> Step | Proposal[Step]:
     findings = {found.repair: found for found in diagnosis.blockers if found.repair}
     pending = [fix for fix in findings if fix not in work.offered]
     batch = pending[:1] if context.interactive else [fix for fix in pending if fix.safe]
+    left_out = [] if context.interactive else _why_left_out(pending)
     progress = Step(
         facts={"more-repairs": yes_no(context.interactive and len(pending) > 1)},
         work=work._replace(offered=[*work.offered, *batch]),
     )
     if not batch:
-        return progress
+        return progress._replace(blocks=left_out)
     changes = [change for fix in batch for change in fix.changes]
     safe = all(fix.safe for fix in batch)
     outcome = _offer(context, diagnosis, changes, in_person=not safe)
     if not isinstance(outcome, Proposal):
-        return progress._replace(blocks=outcome.blocks, data=outcome.data)
+        return progress._replace(blocks=[*left_out, *outcome.blocks], data=outcome.data)
     reminder: list[Block] = []
     if context.interactive and len(diagnosis.findings) > 1:
         # The finding may have scrolled away, and with it what the fix gives up.
@@ -45,8 +46,16 @@ def repair(context: Context, work: Work) -> Step | Proposal[Step]:
         )
         if not safe:
             reminder.append(Line(wording_of(found, context.machine.shell).fix))
-    preview = progress._replace(blocks=[*reminder, *outcome.preview.blocks], data=outcome.preview.data)
-    return outcome._replace(preview=preview)
+    blocks = [*left_out, *reminder, *outcome.preview.blocks]
+    return outcome._replace(preview=progress._replace(blocks=blocks, data=outcome.preview.data))
+
+
+def _why_left_out(fixes: Sequence[Repair]) -> list[Block]:
+    """Tells a script which fixes need an answer at the prompt."""
+    keys = [f"`{change.keys[-1]}`" for fix in fixes if not fix.safe for change in fix.changes]
+    if not keys:
+        return []
+    return [Gap(), Line(t("troubleshoot.needs-a-person", keys=", ".join(dict.fromkeys(keys))), "note")]
 
 
 def offer_outcomes(context: Context, work: Work) -> Step:
