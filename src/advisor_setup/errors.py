@@ -79,6 +79,7 @@ class Error(Enum):
     NO_CLIENT = "verify.run.no-client", Exit.NO
     NO_ADVISOR = "verify.run.no-advisor", Exit.USAGE
     NO_AGENT = "verify.run.no-agent", Exit.USAGE
+    NO_AGENT_TO_NAME = "verify.run.no-agent-to-name", Exit.USAGE
     UNTRUSTED_AGENT = "verify.run.untrusted-agent", Exit.USAGE
     NO_OPUSPLAN = "verify.run.no-opusplan", Exit.USAGE
     BAD_MODEL = "verify.run.bad-model", Exit.USAGE

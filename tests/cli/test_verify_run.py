@@ -223,3 +223,12 @@ def test_a_real_fallback(real_world, standin, status, words):
     )
     run = real_world.run("verify", "--for", "model", "--run", "--yes")
     assert (run.code, words in run.text) == (1, True)
+
+
+def test_an_agent_that_cannot_be_named_is_sent_to_watch_and_not_to_doctor(world):
+    text = "---\nname: code reviewer\ndescription: Reviews\nmodel: opus\n---\n"
+    world.write("home/.claude/agents/reviewer.md", text)
+    assert world.run("doctor", "--for", "subagent").code == 0
+    run = world.run("verify", "--for", "subagent", "--run", "--yes")
+    assert run.code == 2
+    assert "Use `--watch` in place of `--run`" in run.text

@@ -14,9 +14,13 @@ from advisor_setup.rules.approach import Checkable
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.diagnosis.approaches import approaches_in_use
 from advisor_setup.rules.models.pairs import effective_pair
-from advisor_setup.rules.models.roles import roles_of, subagents_of
 from advisor_setup.rules.usage.verdict import SessionResult
-from advisor_setup.rules.verify.verdict import agent_to_test, approach_in_use, judge_models
+from advisor_setup.rules.verify.verdict import (
+    agent_to_test,
+    approach_in_use,
+    has_agent_that_loads,
+    judge_models,
+)
 from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.results import Result
 from advisor_setup.workbench.sessions.data import VerifyData
@@ -46,7 +50,7 @@ class Check:
     def _agent_words(self) -> str:
         if found := agent_to_test(self.snapshot):
             return found.name
-        if any(agent.model for agent in subagents_of(self.snapshot, roles_of(self.snapshot))):
+        if has_agent_that_loads(self.snapshot):
             return t("verify.prompts.any-agent")  # One loads, but its name is not fit for a prompt.
         raise Problem(Error.NO_AGENT)
 

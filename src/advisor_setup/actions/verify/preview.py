@@ -14,7 +14,7 @@ from advisor_setup.rules.models.pairs import Resolved, changes_in_plan_mode, eff
 from advisor_setup.rules.models.roles import roles_of
 from advisor_setup.rules.redaction import public_url
 from advisor_setup.rules.usage.prices import PriceList, example_tokens
-from advisor_setup.rules.verify.verdict import agent_to_test
+from advisor_setup.rules.verify.verdict import agent_to_test, has_agent_that_loads
 from advisor_setup.workbench.cost.wording import may_use_credits
 from advisor_setup.workbench.results import Result
 from advisor_setup.workbench.sessions.data import RunPreviewData
@@ -45,7 +45,7 @@ def players_of(snapshot: Snapshot, approach: Checkable) -> Players:
         case "subagent":
             agent = agent_to_test(snapshot)
             if agent is None:
-                raise Problem(Error.NO_AGENT)
+                raise Problem(Error.NO_AGENT_TO_NAME if has_agent_that_loads(snapshot) else Error.NO_AGENT)
             if snapshot.distrusts(agent.definition.layer):
                 raise Problem(Error.UNTRUSTED_AGENT, agent=agent.name)
             return Players(roles.main, agent.model, agent.name)

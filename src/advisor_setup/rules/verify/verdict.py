@@ -52,6 +52,10 @@ def approach_in_use(snapshot: Snapshot, sessions: Sequence[SessionResult]) -> Mo
     return "model"
 
 
+def has_agent_that_loads(snapshot: Snapshot) -> bool:
+    return any(agent.model for agent in subagents_of(snapshot, roles_of(snapshot)))
+
+
 def agent_to_test(snapshot: Snapshot) -> Subagent | None:
     """A custom agent that loads. The best one is trusted, and names a model that we can check."""
     leader = main_agent(snapshot)
