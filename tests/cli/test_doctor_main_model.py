@@ -321,3 +321,20 @@ def test_a_continued_session_gets_its_agent_back_even_under_a_pin(real_world):
     result = doctor(real_world, "-p", "-c")
     started = json.loads(real_world.session("-c").splitlines()[0])
     assert (result["verdict"], result["main_model"]) == ("off", started["model"])
+
+
+@pytest.mark.parametrize(
+    ("last", "more", "main"),
+    [
+        ("opus", {}, "claude-opus-5-6"),
+        ("opus", {"enforceAvailableModels": True}, SONNET),
+        ("opus", {"env": {"ANTHROPIC_DEFAULT_MODEL": "sonnet"}}, SONNET),
+        ("claude-opus-4-8", {}, SONNET),
+    ],
+)
+def test_a_list_lets_a_continued_session_keep_the_default_model(real_world, standin, last, more, main):
+    real_world.session(f"--model {last}")
+    real_world.write(USER, {"model": "sonnet", "availableModels": ["sonnet"], **more})
+    told = doctor(real_world, "-p", "-c")["main_model"]
+    real_world.session("-c")
+    assert told == standin.messages[-1].body["model"] == main

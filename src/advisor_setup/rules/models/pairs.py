@@ -271,7 +271,9 @@ def _resumed_model(snapshot: Snapshot) -> Setting | None:
             return None
         return Setting((words[-1].typed,), agent.model, Layer.at(words[-1].origin))
     last = resolve(snapshot, snapshot.resumed_model)
-    if excluded_by(snapshot, last.id) or (last.model and not last.model.resumes):
+    # The default model may be exempt from a list, and is then exempt here too.
+    is_forbidden = excluded_by(snapshot, last.id) and not last.is_same(_default_model(snapshot))
+    if is_forbidden or (last.model and not last.model.resumes):
         return None
     # A setting that changes model in plan mode is kept, if the session was in the family of either model.
     if saved := snapshot.setting("model"):
