@@ -162,7 +162,7 @@ def test_ctrl_c_mentions_undo_only_after_a_write(world, answers, mentions_undo):
 
 def test_hints_work_when_the_program_is_not_on_the_path(world, monkeypatch):
     monkeypatch.setattr(sys, "argv", [".venv/bin/advisor-setup"])
-    assert "`.venv/bin/advisor-setup verify`" in world.run("doctor").text
+    assert "`.venv/bin/advisor-setup verify --for model`" in world.run("doctor").text
     assert ".venv" not in world.run("doctor", "--json").out
     world.write("bin/advisor-setup.exe" if os.name == "nt" else "bin/advisor-setup", "").chmod(0o755)
-    assert "`advisor-setup verify`" in world.run("doctor").text
+    assert "`advisor-setup verify --for model`" in world.run("doctor").text

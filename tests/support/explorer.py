@@ -77,11 +77,12 @@ class Shot(NamedTuple):
 
 @contextmanager
 def drawing(root):
-    """A painter into a string, on which paths and times are the same on every run."""
+    """A painter into a string, on which paths, dates and times are the same on every run."""
 
     def steady(text):
         text = safe(text).replace(sys.executable, "/opt/advisor-setup/bin/python").replace(str(root), "")
-        return re.sub(r"\d{4}-\d\d-\d\d \d\d:\d\d", "2027-01-02 12:00", text)
+        text = re.sub(r"(?<![\w-])\d{4}-\d\d-\d\d", "2027-01-02", text)  # Not the date in a header's name.
+        return re.sub(r"(?<=2027-01-02 )\d\d:\d\d", "12:00", text)
 
     with mock.patch.object(prose, "safe", steady), mock.patch("advisor_setup.ui.painter.safe", steady):
         painter = Painter(io.StringIO(), {"COLUMNS": str(COLUMNS), "LINES": str(ROWS)})
