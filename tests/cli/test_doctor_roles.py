@@ -234,6 +234,27 @@ def test_an_alias_that_would_give_another_family_is_noted_before_it_is_used(worl
     assert doctor(world, "model", "--model", "sonnet").code == 1
 
 
+def test_a_fix_names_the_other_setting_that_must_go_with_it(world):
+    pins = dict.fromkeys(
+        ["ANTHROPIC_DEFAULT_OPUS_MODEL", "ANTHROPIC_DEFAULT_SONNET_MODEL"], "claude-opus-4-8"
+    )
+    world.write(USER, {**OPUSPLAN, "env": pins})
+    text = world.run("doctor", "--for", "opusplan").text
+    assert re.search(r"Also ANTHROPIC_DEFAULT_OPUS_MODEL \(~.\.claude.settings\.json:\d+\)", text)
+    assert "remove `ANTHROPIC_DEFAULT_OPUS_MODEL` as well" in text
+    assert "also set in the other places" not in text
+
+
+def test_a_fix_does_not_say_to_unset_an_option(world):
+    world.write(USER, OPUSPLAN)
+    world.env["ANTHROPIC_MODEL"] = "haiku"
+    (found,) = doctor(world, "opusplan", "--model", "sonnet").json["findings"]
+    assert (found["key"], found["fix"]) == (
+        "--model",
+        "Take it out of your command. That is not enough by itself: remove `ANTHROPIC_MODEL` as well.",
+    )
+
+
 @pytest.mark.parametrize("model", ["haiku", "opusplan"])
 def test_a_main_agents_model_stays_in_plan_mode(real_world, standin, model):
     real_world.write(USER, {"agent": "boss"})

@@ -114,6 +114,8 @@ def _first_way_out(found: Finding, params: Mapping[str, Any]) -> Iterator[str]:
 
 def _other_ways_out(found: Finding, params: Mapping[str, Any]) -> Iterator[str]:
     advice = found.advice
+    if keys := list(dict.fromkeys(f"`{setting.key}`" for setting in advice.uncovers)):
+        yield t("findings.removal.uncovers", keys=listed(keys))
     if advice.option and (advice.removes or found.is_managed):
         yield t("findings.main-option.instead", option=advice.option)
     if found.main_from and found.main_from.kind == "plugin":

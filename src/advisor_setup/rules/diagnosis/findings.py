@@ -163,8 +163,11 @@ class Advice(NamedTuple):
     """The ways out of a finding that were tried and work. They add to its own words, or replace them."""
 
     removes: bool = False
-    """Taking its setting away, with those in `also`."""
+    """Taking its setting away, with those in `also` and `uncovers`."""
     also: tuple[Source, ...] = ()
+    """The other places that set the same key."""
+    uncovers: tuple[Setting, ...] = ()
+    """Settings with other keys, which would be in the way once this one is gone."""
     unpinning: Unpinning | None = None
     option: str | None = None
     """One to add to the command, such as `--model sonnet`."""

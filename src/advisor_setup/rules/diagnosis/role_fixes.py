@@ -26,7 +26,12 @@ def with_fix(bench: Bench) -> Finding:
         # opusplan brings a more expensive model, so `--yes` does not choose it.
         return with_repair(found, [change] if is_cure else [], safe=found.id == "effort-ignored")
     if places := _places_to_clear(bench):
-        found = found.advising(removes=True, also=tuple(place.source for place in places[1:]))
+        first, *others = places
+        found = found.advising(
+            removes=True,
+            also=tuple(place.source for place in others if place.key == first.key),
+            uncovers=tuple(place for place in others if place.key != first.key),
+        )
         changes = [change for place in places if (change := change_of(place, None))]
         if len(changes) == len(places):
             found = with_repair(found, changes, safe=False)

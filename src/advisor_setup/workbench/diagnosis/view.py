@@ -317,6 +317,8 @@ def location_rows(context: Context, found: Finding) -> Iterator[tuple[str, str]]
         yield t(f"findings.{found.related.relation}"), place(context, found.related.source)
     if found.setting and found.setting.overrides:
         yield t("findings.overrides"), _overridden(context, found.setting)
+    for setting in found.advice.uncovers:
+        yield t("findings.also"), f"{setting.key} ({place(context, setting.source)})"
 
 
 def _overridden(context: Context, setting: Setting) -> str:
