@@ -3,11 +3,13 @@
 import os
 import signal
 import subprocess
+import sys
 import time
 
 import psutil
 import pytest
 
+from advisor_setup.claude import process
 from advisor_setup.claude.client import conversation, program
 from advisor_setup.cli import values
 from support.world import PAIR, USER
@@ -83,6 +85,19 @@ def test_a_flood_is_cut_short(world, flood):
     world.write(USER, PAIR)
     world.fake_client(script=flood)
     assert world.run("doctor", "--json").json["basis"] == "rules"
+
+
+def test_output_that_a_busy_machine_hands_on_late_is_not_lost(world, monkeypatch):
+    put = process.Child._put
+
+    def put_after_the_end(child, line):
+        child._process.wait()
+        time.sleep(0.1)
+        put(child, line)
+
+    monkeypatch.setattr(process.Child, "_put", put_after_the_end)
+    code, output = process.output_of([sys.executable, "-c", "print('answer')"], world.env, world.cwd, 30)
+    assert (code, output.strip()) == (0, b"answer")
 
 
 def test_a_slow_client_is_not_a_missing_one(world, monkeypatch):

@@ -17,6 +17,8 @@ MAX_LINE_BYTES = 50_000_000
 
 _POLL_SECONDS = 0.02
 _CLEANUP_SECONDS = 0.2
+# On a busy machine, the last lines of a program can reach us this long after it has ended.
+_LAST_LINES_SECONDS = 0.5
 _REMARK_BYTES = 2000
 _MAX_OUTPUT_LINES = 10_000
 
@@ -66,7 +68,7 @@ class Child:
         ended = False
         while True:
             try:
-                line = self._lines.get(timeout=_POLL_SECONDS)
+                line = self._lines.get(timeout=_LAST_LINES_SECONDS if ended else _POLL_SECONDS)
             except queue.Empty:
                 # A child of its own may hold the pipe open for ever.
                 if ended:
