@@ -186,11 +186,12 @@ class Walk:
         name = next(name for name, known in ACTIONS.items() if known is entry)
         if name not in _OUTSIDE:
             return lambda context, work: self._noted(name, load(entry)(context, work))
-        fact, values = _OUTSIDE[name]
-        if fact == "verdict" and self.position.facts["subject"] != "advisor":
-            values = _SEEN_OF_MODELS
 
+        # The facts are read only in here: the thread that loads ahead may call `_load` at any time.
         def perform():
+            fact, values = _OUTSIDE[name]
+            if fact == "verdict" and self.position.facts["subject"] != "advisor":
+                values = _SEEN_OF_MODELS
             return Step(facts={fact: self._pick("result", values)} if fact else {})
 
         return lambda context, work: Proposal(Step(), "(…)", perform) if entry.asks else perform()
