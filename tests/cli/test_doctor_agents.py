@@ -75,6 +75,31 @@ def test_a_mistake_in_the_file_is_named_with_its_line(world, text, cause, line):
     assert run.json["agents"][0]["works"] is False
 
 
+@pytest.mark.parametrize(
+    ("description", "loads_with_crlf"),
+    [
+        ("Use when: fixing issue #123", False),
+        ("[Review] a change", False),
+        ("> reviews: a change", False),
+        ('"Use when: fixing issue #123"', True),
+        ("Use for C# code: tests", True),
+        ("Reviews a change # when: asked", True),
+    ],
+)
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_the_rules_know_what_needs_quotes_only_under_crlf(
+    real_world, standin, description, loads_with_crlf, line_end
+):
+    real_world.write(MINE, AGENT.replace("Reviews a change", description).replace("\n", line_end).encode())
+    expected = [] if loads_with_crlf or line_end == "\n" else [3]
+    for options in [], ["--static"]:
+        findings = doctor(real_world, *options).json["findings"]
+        assert [
+            found["source"]["line"] for found in findings if "needs quotes" in found["message"]
+        ] == expected
+        assert len(findings) == len(expected)
+
+
 def test_a_broken_link_and_a_loop_of_links_give_a_finding(world):
     needs_posix()
     folder = world.write(MINE, AGENT).parent

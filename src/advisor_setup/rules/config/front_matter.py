@@ -24,6 +24,7 @@ _BLOCK_MARK = re.compile(r"[|>][-+\d]{0,2}")
 _COMMENT = re.compile(r"(?:^|[ \t])#.*")
 _NOT_TEXT = re.compile(r"[-+]?\d+(\.\d*)?|true|false|null|~|\{.*\}", re.IGNORECASE)
 _STARTS_A_VALUE = re.compile(r":(\s|$)")
+_STARTS_LIKE_YAML = re.compile(r"\[.*[^\]]$|[>|] ")
 
 
 class FrontMatter(NamedTuple):
@@ -48,6 +49,7 @@ class _Mistake(Exception):
 
 
 def read_front_matter(text: str) -> FrontMatter:
+    has_crlf = "\r\n" in text
     text = text.removeprefix("\ufeff").replace("\r\n", "\n")
     opening = _OPENING.match(text)
     if not opening:
@@ -59,6 +61,8 @@ def read_front_matter(text: str) -> FrontMatter:
     for entry in _entries(header):
         try:
             key, value = _key_and_value(entry)
+            if has_crlf:
+                _check_under_crlf(key, entry)
         except _Mistake as mistake:
             fault = fault or mistake.fault
         else:
@@ -145,3 +149,14 @@ def _check_plain(key: str, start: str, entry: _Entry) -> None:
     for line, text in entry.more:
         if _STARTS_A_VALUE.search(text):
             raise _Mistake("indented-key", line, key)
+
+
+def _check_under_crlf(key: str, entry: _Entry) -> None:
+    """Some text without quotes loads only from a file with Unix line endings."""
+    written = entry.text.partition(":")[2].strip()
+    start = _COMMENT.sub("", written).strip()
+    if written.startswith(("'", '"', "{")) or entry.more:
+        return
+    has_colon_and_comment = start != written and ": " in start
+    if has_colon_and_comment or _STARTS_LIKE_YAML.match(start):
+        raise _Mistake("needs-quotes", entry.line, key)
