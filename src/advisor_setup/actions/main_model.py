@@ -32,8 +32,7 @@ def show_remaining(context: Context, work: Work) -> Step:
     if not main.setting and main_model_doubt(snapshot):
         return Step([Gap(), Line(t("off.remains.unnamed")), Gap()], facts={"can-switch": "no"})
     if main.setting:
-        name = "opusplan" if main.is_opusplan else main.name
-        text = t("off.remains.chosen", model=name, place=place(context, main.setting.source))
+        text = t("off.remains.chosen", model=main.name_as_main, place=place(context, main.setting.source))
     else:
         text = t("off.remains.default", model=main.name)
     return _offer(snapshot, work, [Gap(), Line(text), Gap()])

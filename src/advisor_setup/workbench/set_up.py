@@ -10,10 +10,10 @@ from advisor_setup.claude.edit.journal import FileEdit
 from advisor_setup.claude.machine import Machine
 from advisor_setup.errors import Problem
 from advisor_setup.rules.approach import Checkable
-from advisor_setup.rules.catalog import bare
 from advisor_setup.rules.config.changes import Change, NewFile, change_of
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.config.sources import EDITABLE_SCOPES, Scope, Setting
+from advisor_setup.rules.models.pairs import spells_opusplan
 
 
 def names_an_advisor(snapshot: Snapshot) -> bool:
@@ -49,17 +49,15 @@ def removal(machine: Machine, snapshot: Snapshot, approach: Checkable) -> list[C
     # An opusplan that we did not save has no earlier value to go back to.
     removals = [change for setting in _opusplan_settings(snapshot) if (change := change_of(setting, None))]
     files = {change.path for change in removals}
-    earlier = [change for change in restorations if change.path in files and not _is_opusplan(change.value)]
+    earlier = [
+        change for change in restorations if change.path in files and not spells_opusplan(change.value)
+    ]
     # Of two changes to one key, the later is the one that stays.
     return list({(change.path, change.keys): change for change in [*removals, *earlier]}.values())
 
 
 def _opusplan_settings(snapshot: Snapshot) -> list[Setting]:
-    return [setting for setting in snapshot.settings("model") if _is_opusplan(setting.value)]
-
-
-def _is_opusplan(name: object) -> bool:
-    return isinstance(name, str) and bare(name).lower() == "opusplan"
+    return [setting for setting in snapshot.settings("model") if spells_opusplan(setting.value)]
 
 
 def _model_restorations(machine: Machine, snapshot: Snapshot, history: Sequence[FileEdit]) -> list[Change]:

@@ -1,7 +1,7 @@
 """Makes the diagnosis for a flow, and turns it into the facts that the flow routes on."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal, cast, get_args
+from typing import TYPE_CHECKING, Literal, cast
 
 from advisor_setup.actions.diagnose.complaint import (
     NOT_SET_UP,
@@ -9,7 +9,6 @@ from advisor_setup.actions.diagnose.complaint import (
 from advisor_setup.actions.diagnose.doctor import examine, examine_and_finish, for_scripts
 from advisor_setup.blocks import Block
 from advisor_setup.claude.client.program import is_plain_model
-from advisor_setup.rules.approach import Checkable
 from advisor_setup.rules.config.sources import PASTED
 from advisor_setup.rules.diagnosis.approaches import about
 from advisor_setup.rules.diagnosis.verdict import Diagnosis
@@ -18,18 +17,12 @@ from advisor_setup.workbench.diagnosis.view import (
     diagnosis_data,
     is_only_unsaved,
 )
+from advisor_setup.workbench.flow.subject import subject_of_run
 from advisor_setup.workbench.flow.work import Step, Work, yes_no
 
 if TYPE_CHECKING:
     from advisor_setup.workbench.flow.data import FlowData
     from advisor_setup.workbench.flow.facts import Facts, Standing
-
-
-def subject_of_run(context: Context, work: Work) -> Checkable:
-    if "subject" in work.facts:
-        subject: Checkable = work.choice("subject", get_args(Checkable))
-        return subject
-    return context.approach or "advisor"
 
 
 def given_line(work: Work) -> Sequence[str]:
@@ -132,7 +125,7 @@ def last_session(diagnosis: Diagnosis) -> Literal["lost", "elsewhere", "without"
 
 
 def inferred_command(work: Work, diagnosis: Diagnosis) -> str | None:
-    """The command that `_examine` took from the last session, if the user gave none."""
+    """The command that `examine_for` took from the last session, if the user gave none."""
     if not diagnosis.advisor_is_pasted or given_line(work) or _is_inside(diagnosis):
         return None
     options = (f"{option} {model}" for option, model in diagnosis.snapshot.launch.models.items())

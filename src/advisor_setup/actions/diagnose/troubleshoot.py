@@ -27,12 +27,11 @@ from advisor_setup.actions.diagnose.examination import (
     needs_choice,
     needs_only_restart,
     standing,
-    subject_of_run,
 )
 from advisor_setup.blocks import Block, Gap, Line
 from advisor_setup.knowledge.evidence import study_values
 from advisor_setup.knowledge.text import moment, t
-from advisor_setup.rules.approach import APPROACHES, Checkable, describe
+from advisor_setup.rules.approach import Checkable
 from advisor_setup.rules.diagnosis.approaches import about
 from advisor_setup.rules.diagnosis.verdict import Diagnosis
 from advisor_setup.rules.usage.outcomes import ERROR_CODES
@@ -43,6 +42,7 @@ from advisor_setup.workbench.diagnosis.view import (
     reset_blocks,
     verdict_line,
 )
+from advisor_setup.workbench.flow.subject import promised, subject_of_run
 from advisor_setup.workbench.flow.work import Step, Work, required, yes_no
 from advisor_setup.workbench.sessions.wording import code_meaning, failure_topic, topic_advice
 
@@ -103,8 +103,8 @@ def classify(context: Context, work: Work) -> Step:
 
 def _given_subject(context: Context, work: Work) -> Checkable | None:
     """The approach whose test has just failed, or that the home menu showed, or that `--for` named."""
-    if "approach" in work.facts:
-        return describe(work.choice("approach", APPROACHES)).promise
+    if promise := promised(work):
+        return promise
     if work.diagnosis or "returning" in work.facts:
         return subject_of_run(context, work)
     return context.approach
@@ -292,7 +292,7 @@ def recheck(context: Context, work: Work) -> Step:
 def await_flags(context: Context, work: Work) -> Step:
     """The first answer came from Claude Code's cached feature flags. Have the fresh ones changed it?"""
     before = required(work.diagnosis, "attached").snapshot.flag
-    if not context.interactive:  # `_examine` has checked already.
+    if not context.interactive:  # `examine_for` has checked already.
         return Step(facts={"flag-changed": "no"})
     context.examiner.await_refresh()
     return Step(facts={"flag-changed": yes_no(context.examiner.from_files().flag != before)})

@@ -80,7 +80,8 @@ class Screen(NamedTuple):
         old, new = self.before.ids, after.ids
         rows = []
         if old["main-model"] != new["main-model"]:
-            rows.append(_row("main-model", _main_name(self.before), _main_name(after), self._on_main(after)))
+            was, becomes = self.before.main.name_as_main, after.main.name_as_main
+            rows.append(_row("main-model", was, becomes, self._on_main(after)))
         if old["effort"] != new["effort"]:
             default = t("setup.default-effort")
             remark = _on_effort(self.before.effort, after.effort)
@@ -193,16 +194,12 @@ def _on_effort(old: str | None, new: str | None) -> str:
     return t("setup.changes.effort-per-model") if new is None else ""
 
 
-def _main_name(setup: Setup) -> str:
-    return "opusplan" if setup.main.is_opusplan else setup.main.name
-
-
 def _advisor_name(setup: Setup) -> str:
     return setup.advisor.name if setup.advisor else t("setup.changes.no-advisor")
 
 
 def _full_names(setup: Setup) -> dict[str, str]:
-    return {"main": _main_name(setup), "advisor": _advisor_name(setup), "effort": setup.effort or ""}
+    return {"main": setup.main.name_as_main, "advisor": _advisor_name(setup), "effort": setup.effort or ""}
 
 
 def _short_names(setup: Setup) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from advisor_setup.actions.setup.choices import is_subscriber
@@ -54,7 +55,7 @@ class Figures:
         history = finished_history(context, work.costs, snapshot, needed=needed)
         return cls(snapshot, history, pair, subscriber=is_subscriber(snapshot, work))
 
-    @property
+    @cached_property
     def pair_cost(self) -> forecast.PairCost:
         """What the pair costs with the user's real consultations, against the advisor's model alone."""
         return forecast.pair_cost(self._history, self._pair.main.shown_id, self._pair.advisor.shown_id)

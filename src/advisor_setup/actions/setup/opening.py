@@ -92,7 +92,6 @@ def _what_was_found(diagnosis: Diagnosis) -> str:
     snapshot = diagnosis.snapshot
     main, advisor = diagnosis.pair
     program = f"Claude Code {snapshot.installed}" if snapshot.installed else "Claude Code"
-    main_name = "opusplan" if main.is_opusplan else main.name
     if advisor:
-        return t("setup.found.with-advisor", program=program, main=main_name, advisor=advisor.name)
-    return t("setup.found.alone", program=program, main=main_name)
+        return t("setup.found.with-advisor", program=program, main=main.name_as_main, advisor=advisor.name)
+    return t("setup.found.alone", program=program, main=main.name_as_main)

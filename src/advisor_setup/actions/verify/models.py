@@ -14,7 +14,7 @@ from advisor_setup.rules.verify.verdict import ModelApproach, judge_models
 from advisor_setup.rules.verify.verdicts import ModelVerdict, Reason
 from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.sessions.answers import answered_blocks
-from advisor_setup.workbench.sessions.wording import session_line, skipped_blocks, status_words
+from advisor_setup.workbench.sessions.wording import failure_blocks, session_line, skipped_blocks
 
 _TONES: dict[ModelVerdict, Tone] = {
     "as-chosen": "good",
@@ -158,13 +158,9 @@ def _evidence(report: ModelReport) -> Iterator[Block]:
     yield Gap()
     yield from answered_blocks(all_replies(report.sessions), report.snapshot.catalog)
     yield Gap()
-    failure = session.failure
-    if failure and report.judgment.verdict != "request-failed":
+    if session.failure and report.judgment.verdict != "request-failed":
         yield Line(t("verify.warnings.request-failed"), "warn")
-    if failure and failure.status:
-        yield Line(status_words(failure.status), "note")
-    if failure and failure.model:
-        yield Line(t("verify.remarks.no-such-model", model=failure.model), "note")
+    yield from failure_blocks(session)
 
 
 def _explanation(context: Context, report: ModelReport) -> Iterator[Block]:

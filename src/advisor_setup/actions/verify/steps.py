@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 from advisor_setup.actions.verify.check import Check
 from advisor_setup.blocks import Gap, Line, Tone
@@ -10,10 +10,10 @@ from advisor_setup.claude.machine import session_id
 from advisor_setup.claude.transcripts.follow import NO_SESSION, Follower, latest, read_session
 from advisor_setup.errors import Error, Exit, Problem
 from advisor_setup.knowledge.text import t
-from advisor_setup.rules.approach import APPROACHES, Checkable, describe
 from advisor_setup.rules.usage.verdict import SessionResult, all_replies, strongest, was_consulted, was_on
 from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.flow.facts import Facts
+from advisor_setup.workbench.flow.subject import promised, subject_of_run
 from advisor_setup.workbench.flow.work import Step, Work, required
 from advisor_setup.workbench.results import Result
 from advisor_setup.workbench.sessions.data import Claim, VerifyData
@@ -109,13 +109,7 @@ def _most_telling(check: Check, sessions: Sequence[SessionResult]) -> SessionRes
 
 def flow_check(context: Context, work: Work) -> Check:
     """For the approach that the flow has chosen or is about, or else that of `--for`, or else the advisor."""
-    if "approach" in work.facts:
-        approach = describe(work.choice("approach", APPROACHES)).promise
-    elif "subject" in work.facts:
-        approach = work.choice("subject", get_args(Checkable))
-    else:
-        approach = context.approach or "advisor"
-    return Check(context, approach, work.argv)
+    return Check(context, promised(work) or subject_of_run(context, work), work.argv)
 
 
 def watch(context: Context, work: Work) -> Step:

@@ -27,11 +27,11 @@ from advisor_setup.workbench.sessions.lookup import priced_together
 from advisor_setup.workbench.sessions.wording import (
     ID_LENGTH,
     call_data,
+    failure_blocks,
     failure_topic,
     outcome_words,
     session_line,
     skipped_blocks,
-    status_words,
     topic_advice,
 )
 
@@ -201,10 +201,7 @@ def _opening(report: _Report, headline: str | None) -> Iterator[Block]:
 
 def _remarks(report: _Report, *, hint_at_advice: bool) -> Iterator[Block]:
     session = report.session
-    if session.failure and session.failure.status:
-        yield Line(status_words(session.failure.status), "note")
-    if session.failure and session.failure.model:
-        yield Line(t("verify.remarks.no-such-model", model=session.failure.model), "note")
+    yield from failure_blocks(session)
     readable = session.path and not session.blind and any(call.advice for call in session.consultations)
     if readable and hint_at_advice:
         yield Line(t("verify.remarks.readable", id=session.id[:ID_LENGTH]), "note")

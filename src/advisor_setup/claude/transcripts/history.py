@@ -177,13 +177,11 @@ def _keep_reply(record: Record, mode: Mode, replies: dict[str, _Reply]) -> None:
     message = record.message
     if message is None or message.model == LOCAL_MODEL:
         return
-    time = record.time
-    # Some gateways give every reply the same id. Claude Code's own reference tells them apart.
-    key = f"{message.id or time}{record.request_ref or ''}"
     finished = message.stop_reason is not None and message.usage is not None
     planning = mode.planning and not mode.too_long
     usage = message.usage or Usage()
-    replies[key] = time, record.request_session_id, message.model or "", finished, planning, usage
+    model = message.model or ""
+    replies[record.reply_id] = record.time, record.request_session_id, model, finished, planning, usage
 
 
 def _requests(

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 
 from advisor_setup.claude.transcripts.events import Event, seconds
-from advisor_setup.claude.transcripts.records import AGENT_TOOLS, LOCAL_MODEL, Message, Record, Usage
+from advisor_setup.claude.transcripts.records import LOCAL_MODEL, Message, Record, Usage
 from advisor_setup.claude.transcripts.replies import Replies
 from advisor_setup.rules.catalog import bare
-from advisor_setup.rules.usage.answers import Reply
+from advisor_setup.rules.usage.answers import AGENT_TOOLS, Reply
 
 
 @dataclass

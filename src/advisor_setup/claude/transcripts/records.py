@@ -16,8 +16,6 @@ Count = Annotated[int, Meta(ge=0, le=10**15)] | None
 
 # The model on replies that the client makes up itself, such as errors.
 LOCAL_MODEL = "<synthetic>"
-# The tool that calls a subagent, and its earlier name.
-AGENT_TOOLS = ("Agent", "Task")
 # The subtype of the `cost-state` line that we write for a job's log.
 LOG_TOTALS = "from-a-log"
 READ_TYPES = frozenset({"assistant", "attachment", "api-request", "api-request-shape", "cost-state"})

@@ -9,10 +9,10 @@ from msgspec import Struct, field
 from advisor_setup.claude.transcripts.calls import ADVISOR, Calls
 from advisor_setup.claude.transcripts.files import files_under, subagent_folder
 from advisor_setup.claude.transcripts.reader import Cursor, Reader, Replaced
-from advisor_setup.claude.transcripts.records import AGENT_TOOLS, LOCAL_MODEL, Record
+from advisor_setup.claude.transcripts.records import LOCAL_MODEL, Record
 from advisor_setup.claude.transcripts.replies import Replies
 from advisor_setup.claude.transcripts.subagents import model_in_call
-from advisor_setup.rules.usage.answers import Reply
+from advisor_setup.rules.usage.answers import AGENT_TOOLS, Reply
 from advisor_setup.rules.usage.outcomes import refusal_in
 from advisor_setup.rules.usage.timeline import Failure, Timeline
 from advisor_setup.rules.usage.tokens import ModelTotal

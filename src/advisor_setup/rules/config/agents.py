@@ -58,14 +58,19 @@ def loaded_agents(snapshot: Snapshot) -> dict[str, AgentDefinition]:
     return {each.name: each for each in definitions if each.layer.scope not in skipped}
 
 
+def bare_mode(snapshot: Snapshot) -> Setting | None:
+    """The option or the variable that turns it on."""
+    return snapshot.given("--bare") or snapshot.switch(var.BARE)
+
+
 def why_skipped(snapshot: Snapshot, scope: Scope) -> Setting | None:
     """The option, variable or policy that keeps the client from reading that scope's definitions at all."""
     if safe_mode := snapshot.given("--safe-mode") or snapshot.switch(var.SAFE_MODE):
         return safe_mode
     if scope == "args":
         return None
-    if bare_mode := snapshot.given("--bare") or snapshot.switch(var.BARE):
-        return bare_mode
+    if bare := bare_mode(snapshot):
+        return bare
     if not snapshot.launch.loads(scope):
         return snapshot.given("--restricted") or snapshot.given("--setting-sources")
     policy = snapshot.policy("strictPluginOnlyCustomization")

@@ -33,7 +33,7 @@ def _not_loaded(layer: Layer, fault: Fault, *, has_advisor: bool) -> Finding:
     if layer.scope == "args" and not layer.path and not fault.key:
         return finding("bad-settings-argument")._replace(fault=fault, key="--settings")
     found = finding("settings-file-dropped")._replace(fault=fault, key=fault.key)
-    return found._replace(severity="warning") if has_advisor else found
+    return found.as_warning() if has_advisor else found
 
 
 def _in_unread_files(snapshot: Snapshot) -> Iterator[Finding]:

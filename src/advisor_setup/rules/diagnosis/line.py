@@ -49,7 +49,7 @@ def _mistake(snapshot: Snapshot, word: Word) -> Finding | None:
     if word.mistake == "dash":
         found = finding("dash-typo", meant=word.meant)
         loses_advisor = word.meant == "--advisor" and not effective_pair(snapshot).advisor
-        return found if loses_advisor else found._replace(severity="warning")
+        return found if loses_advisor else found.as_warning()
     if word.mistake == "unknown":
         # A newer client may have options that the catalog lacks.
         certain = word.meant in ("--advisor", "--agents") or not snapshot.is_newer

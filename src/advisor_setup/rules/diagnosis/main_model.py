@@ -10,7 +10,7 @@ from advisor_setup.rules.diagnosis.findings import Finding, finding
 from advisor_setup.rules.diagnosis.models import with_origin_of_main
 from advisor_setup.rules.models.allowlist import excluded_by
 from advisor_setup.rules.models.effort import Effort, effort_of, effort_requests, effort_setting, efforts_of
-from advisor_setup.rules.models.pairs import Resolved, main_model, model_requests, resolve
+from advisor_setup.rules.models.pairs import Resolved, asks_for_default, main_model, model_requests, resolve
 from advisor_setup.rules.models.roles import Roles, is_one_model
 
 
@@ -132,7 +132,7 @@ def chosen_model(snapshot: Snapshot) -> str | None:
     if snapshot.intent.model:
         return snapshot.intent.model
     chosen = _users_own(model_requests(snapshot))
-    if not chosen or not chosen.value.strip() or (chosen.key, chosen.value) == ("--model", "default"):
+    if not chosen or asks_for_default(chosen):
         return None
     return str(chosen.value)
 

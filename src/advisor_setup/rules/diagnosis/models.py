@@ -48,7 +48,7 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
     yield from _overridden(snapshot, main, advisor)
     if refused:
         if [found.id for found in refused] == ["advisor-weaker-than-main"] and loaded_agents(snapshot):
-            yield finding("subagents-inherit-advisor", variant="even-so")._replace(severity="warning")
+            yield finding("subagents-inherit-advisor", variant="even-so").as_warning()
     elif is_presumed(snapshot, main, advisor) and not snapshot.switch(var.EXPERIMENTAL):
         names = {"main": main.name, "advisor": advisor.name}
         yield finding("advisor-weaker-than-main", advisor.setting, "newer-client", **names).as_doubt()

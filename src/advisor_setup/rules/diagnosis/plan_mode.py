@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from advisor_setup.rules.catalog import bare
 from advisor_setup.rules.config.permissions import denials
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.config.sources import Setting
@@ -10,13 +9,13 @@ from advisor_setup.rules.diagnosis.findings import Finding, finding
 from advisor_setup.rules.diagnosis.main_model import check_effort, check_name, model_overridden
 from advisor_setup.rules.models.allowlist import excluded_by
 from advisor_setup.rules.models.effort import effort_requests
-from advisor_setup.rules.models.pairs import Resolved, main_model, model_requests, resolve
+from advisor_setup.rules.models.pairs import Resolved, main_model, model_requests, resolve, spells_opusplan
 from advisor_setup.rules.models.roles import Roles, is_one_model
 
 
 def opusplan_request(snapshot: Snapshot) -> Setting | None:
     """The strongest place that asks for opusplan, in any spelling, whether or not it wins."""
-    asking = [setting for setting in model_requests(snapshot) if bare(setting.value).lower() == "opusplan"]
+    asking = [setting for setting in model_requests(snapshot) if spells_opusplan(setting.value)]
     return asking[-1] if asking else None
 
 
@@ -53,7 +52,7 @@ def _not_running(snapshot: Snapshot, roles: Roles) -> Finding | None:
     request = opusplan_request(snapshot)
     if main.is_opusplan:
         return None
-    if request and bare(main.typed).lower() == "opusplan":
+    if request and spells_opusplan(main.typed):
         variant = "agent" if main.comes_from else "capitals"
         return finding("opusplan-not-chosen", request, variant, main=roles.main.name)
     if request or snapshot.intent.model:

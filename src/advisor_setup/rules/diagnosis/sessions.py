@@ -81,7 +81,7 @@ def with_own(diagnosis: Diagnosis, session: SessionResult) -> Diagnosis:
 
     # What would block a new session has not stopped this one, so it is only a warning.
     for_later = [
-        found._replace(severity="warning") if found.blocks else found
+        found.as_warning() if found.blocks else found
         for found in findings
         if found.certain and found.id != "no-advisor-configured"
     ]

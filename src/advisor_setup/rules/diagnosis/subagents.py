@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from advisor_setup.rules.config import variables as var
 from advisor_setup.rules.config.agent_definition import AgentDefinition, tool_rules
-from advisor_setup.rules.config.agents import why_skipped
+from advisor_setup.rules.config.agents import bare_mode, why_skipped
 from advisor_setup.rules.config.permissions import denials, list_options
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.config.sources import Setting
@@ -15,9 +15,7 @@ from advisor_setup.rules.models.allowlist import excluded_by
 from advisor_setup.rules.models.main_agent import main_agent
 from advisor_setup.rules.models.pairs import Resolved, resolve
 from advisor_setup.rules.models.roles import Roles, Subagent, is_one_model, model_named, subagents_of
-
-_AGENT_TOOL = ("Agent", "Task")
-"""Its name, and the older one that still works."""
+from advisor_setup.rules.usage.answers import AGENT_TOOLS
 
 
 def check(snapshot: Snapshot, roles: Roles) -> Iterator[Finding]:
@@ -102,7 +100,7 @@ class _Gatekeeper:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self.denials = list(denials(snapshot))
-        self._of_agents = [denial for denial in self.denials if any(map(denial.covers, _AGENT_TOOL))]
+        self._of_agents = [denial for denial in self.denials if any(map(denial.covers, AGENT_TOOLS))]
         agent = main_agent(snapshot)
         self._main_agent = agent.definition if agent else None
 
@@ -110,11 +108,11 @@ class _Gatekeeper:
         for denial in self._of_agents:
             if denial.argument in ("", name):
                 yield finding("agent-denied", denial.setting, None if denial.argument else "every")
-        if bare_mode := self._snapshot.given("--bare") or self._snapshot.switch(var.BARE):
-            yield finding("agent-denied", bare_mode, "bare")
+        if bare := bare_mode(self._snapshot):
+            yield finding("agent-denied", bare, "bare")
         offered = list_options(self._snapshot, "--tools")
         tools = [tool for use in offered for tool, _ in tool_rules(use.value)]
-        if offered and not {"default", *_AGENT_TOOL} & set(tools):
+        if offered and not {"default", *AGENT_TOOLS} & set(tools):
             yield finding("agent-denied", offered[-1], "tools")
         if self._main_agent and (limit := _limit_on_calling(self._main_agent, name)):
             variant = "main-agent" if limit.key == "tools" else None
@@ -124,13 +122,13 @@ class _Gatekeeper:
 def _limit_on_calling(caller: AgentDefinition, name: str) -> Setting | None:
     """The key of the main agent's definition that keeps it from calling that agent."""
     forbidden = caller.setting("disallowedTools")
-    if forbidden and any(tool in _AGENT_TOOL for tool, _ in tool_rules(forbidden.value)):
+    if forbidden and any(tool in AGENT_TOOLS for tool, _ in tool_rules(forbidden.value)):
         return forbidden
     allowed = caller.setting("tools")
     if allowed is None:
         return None
     for tool, argument in tool_rules(allowed.value):
         callable_agents = argument.replace(",", " ").split()
-        if tool == "*" or (tool in _AGENT_TOOL and (not callable_agents or name in callable_agents)):
+        if tool == "*" or (tool in AGENT_TOOLS and (not callable_agents or name in callable_agents)):
             return None
     return allowed

@@ -59,6 +59,11 @@ class Resolved(NamedTuple):
         """It resolves to Sonnet, but runs Opus in plan mode. Spelled with a capital, it is plain Sonnet."""
         return bare(self.typed) == "opusplan" and changes_in_plan_mode(self)
 
+    @property
+    def name_as_main(self) -> str:
+        """opusplan goes by its own name, since it stands for two models."""
+        return "opusplan" if self.is_opusplan else self.name
+
     def is_met_by(self, other: "Resolved") -> bool:
         """Whether this is a family's alias, and the other model is of that family."""
         return other.model is not None and bare(self.typed).lower() == other.model.family
@@ -239,10 +244,19 @@ def model_requests(snapshot: Snapshot) -> list[Setting]:
     return [setting for setting in weakest_first if setting]
 
 
+def asks_for_default(request: Setting) -> bool:
+    return not request.value.strip() or (request.key, request.value) == ("--model", "default")
+
+
+def spells_opusplan(name: object) -> bool:
+    """With any capitals, although Claude Code takes only one spelling for it."""
+    return isinstance(name, str) and bare(name).lower() == "opusplan"
+
+
 def main_model(snapshot: Snapshot) -> Resolved:
     """Outside plan mode."""
     chosen = winner(model_requests(snapshot))
-    if not chosen or not chosen.value.strip() or (chosen.key, chosen.value) == ("--model", "default"):
+    if not chosen or asks_for_default(chosen):
         return _default_model(snapshot)
     main = resolve(snapshot, chosen.value, chosen)
     allowed = _allowed(snapshot, main)

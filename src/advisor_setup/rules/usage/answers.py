@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple, get_args
 
 PLAN_TOKENS = 200_000
 """In a longer conversation, opusplan plans on Sonnet."""
+AGENT_TOOLS = ("Agent", "Task")
+"""The tool that calls a subagent, and its older name, which still works."""
 
 Role = Literal["main", "plan", "subagent"]
 """`plan` is the main conversation while it is in plan mode."""

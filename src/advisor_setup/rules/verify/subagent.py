@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from advisor_setup.rules.config.snapshot import Snapshot
 from advisor_setup.rules.diagnosis import subagents
 from advisor_setup.rules.diagnosis.findings import Finding
+from advisor_setup.rules.models.main_agent import BUILT_IN_AGENTS
 from advisor_setup.rules.models.roles import Subagent, roles_of, subagents_of
 from advisor_setup.rules.usage.answers import Reply
 from advisor_setup.rules.usage.verdict import SessionResult
@@ -18,7 +19,7 @@ from advisor_setup.rules.verify.judgment import (
     meant_by,
 )
 
-_BUILT_IN = ("general-purpose", "Explore", "Plan", "claude", "claude-code-guide", "statusline-setup", "fork")
+_BUILT_IN = (*BUILT_IN_AGENTS, "claude-code-guide", "fork")
 
 
 def judge_subagent(snapshot: Snapshot, session: SessionResult) -> Judgment:

@@ -70,9 +70,19 @@ def outcome_words(session: SessionResult) -> str:
     return t(f"doctor.outcomes.{'dropped' if session.loss else session.verdict}")
 
 
-def status_words(status: int) -> str:
-    """The HTTP status of a request that failed."""
-    return t("verify.remarks.limit-reached") if status == 429 else t("verify.remarks.status", status=status)
+def failure_blocks(session: SessionResult) -> list[Block]:
+    """The HTTP status of a request that failed, and the model that its error names."""
+    failure = session.failure
+    if failure is None:
+        return []
+    blocks: list[Block] = []
+    if failure.status == 429:
+        blocks.append(Line(t("verify.remarks.limit-reached"), "note"))
+    elif failure.status:
+        blocks.append(Line(t("verify.remarks.status", status=failure.status), "note"))
+    if failure.model:
+        blocks.append(Line(t("verify.remarks.no-such-model", model=failure.model), "note"))
+    return blocks
 
 
 def failure_topic(session: SessionResult) -> str | None:
