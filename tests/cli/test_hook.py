@@ -16,6 +16,7 @@ from advisor_setup.knowledge.text import t
 from advisor_setup.rules.monitor.alerts import Spending
 from advisor_setup.rules.usage.verdict import SessionResult
 from advisor_setup.workbench.monitor import notes
+from support.clock import Clock
 from support.transcripts import (
     NOON,
     advisor_pass,
@@ -32,27 +33,10 @@ STOP = "--budget=0.4", "--stop"
 TURNED_OFF = withdrawal(model="opus")
 
 
-class Clock:
-    """Time that passes only in sleep. `late` is what Claude Code writes meanwhile."""
-
-    def __init__(self):
-        self.now = 0
-        self.late = lambda: None
-
-    def monotonic(self):
-        return self.now
-
-    def sleep(self, seconds):
-        self.now += seconds
-        late, self.late = self.late, lambda: None
-        late()
-
-
 @pytest.fixture(autouse=True)
 def clock(monkeypatch):
-    clock = Clock()
-    monkeypatch.setattr(live, "time", clock)
-    return clock
+    """Its steps are what Claude Code writes while the hook waits."""
+    return Clock(monkeypatch, live)
 
 
 def run(world, options, event, **more):
@@ -219,7 +203,7 @@ def test_a_session_with_no_transcript_is_reported_once(world, clock):
 
 
 def test_a_transcript_that_comes_late_is_waited_for(world, clock):
-    clock.late = lambda: overspend(world)
+    clock.steps = [lambda: overspend(world)]
     assert "has cost $0.48" in told(world, "--budget=0.4")
 
 
@@ -259,7 +243,7 @@ def test_the_end_of_a_turn_waits_for_its_last_reply(world, clock):
     append(world, offer(), *reply("a"))
     told(world, event="Stop")
     assert clock.now == 0
-    clock.late = lambda: append(world, *consultation("b", at=NOON + 9))
+    clock.steps = [lambda: append(world, *consultation("b", at=NOON + 9))]
     assert "$0.24" in told(world, "--budget=0.2", event="Stop")
     assert clock.now < hook.REPLY_SECONDS
 
@@ -273,7 +257,7 @@ def test_the_mod_waits_for_the_consultations_that_it_saw(world, clock):
     assert (answer("a", "failed"), clock.now) == ({"stop": False, "check_again": False}, 0)
     assert answer("b") == {"stop": False, "check_again": True}
     append(world, *consultation("b", iterations=[]))
-    clock.late = lambda: append(world, *consultation("b"))
+    clock.steps = [lambda: append(world, *consultation("b"))]
     assert answer("b") == {"stop": True, "check_again": False}
 
 

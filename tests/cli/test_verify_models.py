@@ -6,6 +6,7 @@ import pytest
 
 from advisor_setup.claude.transcripts import follow
 from support.agents import define_reviewer
+from support.clock import Clock
 from support.transcripts import NOON, append, entry, project_folder, prompt, reply
 from support.world import PAIR, PROJECT, USER
 
@@ -208,7 +209,7 @@ def test_having_no_advisor_is_no_fault_but_opens_no_gate(world, saved, lines):
 def test_nor_is_it_a_fault_in_a_watch(world, monkeypatch):
     world.write(USER, {"model": "opusplan"})
     append(world, *turn("a", SONNET, at=2**32))
-    monkeypatch.setattr(follow.time, "sleep", lambda _: None)
+    Clock(monkeypatch, follow)
     run = world.run("verify", "--watch")
     assert (run.code, "✗" in run.text, "add `--for opusplan`" in run.text) == (1, False, True)
 
@@ -235,9 +236,9 @@ def test_a_watch_waits_for_a_subagent_in_the_background(world, monkeypatch):
         lambda: None,
         lambda: subagent(world, OPUS, at=later),
     ]
-    monkeypatch.setattr(follow.time, "sleep", lambda _: steps.pop(0)())
+    clock = Clock(monkeypatch, follow, *steps)
     run = world.run("verify", "--watch", "--json", "--for", "subagent")
-    assert (run.json["verdict"], steps) == ("as-chosen", [])
+    assert (run.json["verdict"], clock.steps) == ("as-chosen", [])
 
 
 @pytest.mark.parametrize(

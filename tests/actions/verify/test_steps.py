@@ -4,6 +4,7 @@ from advisor_setup.actions.diagnose.troubleshoot import recent_evidence
 from advisor_setup.actions.verify import steps as verify
 from advisor_setup.claude.transcripts import follow
 from advisor_setup.workbench.flow.work import Work
+from support.clock import Clock, press_ctrl_c
 from support.transcripts import NOON, append, consultation, failed, install, offer
 
 
@@ -28,10 +29,7 @@ def test_nothing_new(world, context):
 
 
 def test_ctrl_c_ends_the_wait_and_not_the_flow(context, monkeypatch):
-    def interrupt(_):
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr(follow.time, "sleep", interrupt)
+    Clock(monkeypatch, follow, press_ctrl_c)
     assert verify.watch(context, Work()).facts == {"verdict": "stopped", "error-code": ""}
 
 

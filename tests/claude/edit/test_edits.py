@@ -10,6 +10,7 @@ import pytest
 
 from advisor_setup.claude.edit import files, journal
 from advisor_setup.errors import Problem
+from support.clock import Clock, press_ctrl_c
 from support.editing import Editor, message_of
 from support.world import LOCAL, PAIR, USER
 
@@ -222,13 +223,10 @@ def test_a_held_lock_is_named_and_leaves_no_half_installed_bundle(world, editor,
 
 
 def test_ctrl_c_while_waiting_for_the_lock_leaves_nothing_to_undo(world, editor, monkeypatch):
-    def interrupt(seconds):
-        raise KeyboardInterrupt
-
     (world.home / ".claude/settings.json.lock").mkdir()
     before = editor.tree()
     proposal = editor.propose(*editor.bundle(), *editor.changes(USER, PAIR))
-    monkeypatch.setattr(files.time, "sleep", interrupt)
+    Clock(monkeypatch, files, press_ctrl_c)
     with pytest.raises(KeyboardInterrupt):
         proposal.perform()
     assert (editor.tree(), editor.records()) == (before, [])

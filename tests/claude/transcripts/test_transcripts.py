@@ -1,5 +1,6 @@
 import os
 import re
+from functools import partial
 
 import pytest
 from hypothesis import given
@@ -15,6 +16,7 @@ from advisor_setup.errors import Problem
 from advisor_setup.knowledge.catalog import load_catalog
 from advisor_setup.rules.usage.prices import PriceList
 from advisor_setup.rules.usage.verdict import strongest
+from support.clock import Clock
 from support.transcripts import (
     NOON,
     RECORDED,
@@ -179,17 +181,11 @@ class TestFollowing:
         """Writes one batch of lines at each pause between two looks."""
 
         def run(*batches):
-            left = list(batches)
-
-            def pause(_):
-                assert left, "still waiting after the last line"
-                session, lines = left.pop(0)
-                append(world, *lines, session=session)
-
-            monkeypatch.setattr(follow.time, "sleep", pause)
+            writes = [partial(append, world, *lines, session=session) for session, lines in batches]
+            clock = Clock(monkeypatch, follow, *writes)
             follower = Follower.of_project(NOON + 1, world.context.locator.project_folders)
             settled = follower.wait(600, Check(world.context, "advisor").is_conclusive)
-            assert not left, "returned too early"
+            assert clock.now == pytest.approx(len(batches) * follow.POLL_SECONDS), "one pause for each batch"
             return strongest(settled).verdict
 
         return run
