@@ -253,7 +253,8 @@ def test_static_starts_nothing(world):
     ],
 )
 def test_a_client_that_cannot_answer_leaves_it_to_the_rules(world, monkeypatch, script, said):
-    monkeypatch.setattr(conversation, "OPENING_SECONDS", 0.5)
+    if "sleep" in script:  # The others end by themselves, however slow the machine is.
+        monkeypatch.setattr(conversation, "OPENING_SECONDS", 0.5)
     world.write(USER, PAIR)
     world.fake_client(script=script)
     run = world.run("doctor")

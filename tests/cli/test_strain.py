@@ -74,7 +74,7 @@ subprocess.Popen.__init__ = late
 
 
 def test_a_time_limit_ends_the_whole_tree(world, monkeypatch):
-    monkeypatch.setattr(conversation, "OPENING_SECONDS", 0.5)
+    monkeypatch.setattr(conversation, "OPENING_SECONDS", 2)  # It needs the time to start its child.
     child = lingering_client(world)
     assert "did not answer in time" in world.run("doctor").text
     wait_until(lambda: is_gone(child()))

@@ -49,9 +49,13 @@ def snippet(name, replacements):
     return text
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+@contextmanager
+def reserved_port():
+    """A gateway can listen on it. While the gateway starts, Linux gives it to no other test's server."""
+    with socket.socket() as holder:
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        holder.bind(("127.0.0.1", 0))
+        yield holder.getsockname()[1]
 
 
 @contextmanager
@@ -67,6 +71,8 @@ def serving(argv, port, folder, **env):
                 if attempt.connect_ex(("127.0.0.1", port)) == 0:
                     break
             time.sleep(0.05)
+        else:
+            pytest.fail(f"The gateway did not start:\n{log.read_text()}")
         yield f"http://127.0.0.1:{port}"
     finally:
         process.kill()
@@ -88,22 +94,19 @@ def nginx(tmp_path, standin):
             SYSTEM_AUTHORITIES: str(tmp_path / "ca.pem"),
             **({"proxy_intercept_errors off;": change} if change else {}),
         }
-        port, config = free_port(), tmp_path / "nginx.conf"
+        config = tmp_path / "nginx.conf"
         config.write_text(NGINX.format(port=port, location=snippet("nginx.conf", replacements)))
         argv = [program("ADVISOR_SETUP_TEST_NGINX"), "-e", "stderr", "-p", tmp_path, "-c", config]
         return serving(argv, port, tmp_path)
 
-    return start
+    with reserved_port() as port:
+        yield start
 
 
 @pytest.fixture(scope="module")
 def litellm_server(tmp_path_factory):
-    binary, folder, port = (
-        program("ADVISOR_SETUP_TEST_LITELLM"),
-        tmp_path_factory.mktemp("litellm"),
-        free_port(),
-    )
-    with StandIn() as behind:
+    binary, folder = program("ADVISOR_SETUP_TEST_LITELLM"), tmp_path_factory.mktemp("litellm")
+    with reserved_port() as port, StandIn() as behind:
         replacements = {ANTHROPIC: behind.url, "model_list:\n": OPENAI_MODEL.format(url=behind.url)}
         (folder / "litellm.yaml").write_text(snippet("litellm.yaml", replacements))
         with serving(
