@@ -4,7 +4,6 @@ from typing import Literal, get_args
 
 from advisor_setup.actions.setup import given, view
 from advisor_setup.actions.setup.choices import chosen_pair, first_pair_id, present_setup, would_step_down
-from advisor_setup.actions.setup.figures import Figures
 from advisor_setup.blocks import Block, Line
 from advisor_setup.knowledge.flows import team_pair
 from advisor_setup.knowledge.text import t
@@ -16,7 +15,11 @@ from advisor_setup.rules.models.effort import is_lower
 from advisor_setup.rules.models.offers import AdvisedPair, Offers, costs_less
 from advisor_setup.rules.models.pairs import Resolved, resolve
 from advisor_setup.rules.plan import Selection, Setup
+from advisor_setup.rules.usage.consulting import never_consulted
+from advisor_setup.rules.usage.forecast import PairCost, pair_cost
+from advisor_setup.rules.usage.history import History
 from advisor_setup.workbench.context import Context
+from advisor_setup.workbench.cost.history import finished_history
 from advisor_setup.workbench.flow.work import Step, Work, yes_no
 
 
@@ -37,7 +40,8 @@ def assess(context: Context, work: Work) -> Step:
         blocks.append(Line(t("setup.team-pair-fails", main=main, advisor=advisor), "warn"))
 
     before = present_setup(snapshot)
-    weighed, figures = _weighed_pair(context, offers, work)
+    history = finished_history(context, work.costs, snapshot, needed=would_step_down(work))
+    weighed, cost = _weighed_pair(offers, work, history)
     work = work._replace(snapshot=snapshot, evidence=evidence, before=before, weighed=weighed)
     return Step(
         blocks,
@@ -47,8 +51,8 @@ def assess(context: Context, work: Work) -> Step:
             "allows-opusplan": yes_no(offers.has_opusplan()),
             "allows-a-model": yes_no(offers.strongest()),
             "strong-at-high-effort": yes_no(_is_strong_at_high_effort(snapshot, before)),
-            "pair-cost": figures.pair_cost,
-            "never-consulted": yes_no(figures.never_consulted and _is_same_pair_again(offers, work)),
+            "pair-cost": cost,
+            "never-consulted": yes_no(never_consulted(history) and _is_same_pair_again(offers, work)),
             "first-pair": "other" if given.names_models(work) else first_pair_id(offers, work),
             "names-pair": yes_no(given.names_models(work) or given.is_given(work, "pair")),
         },
@@ -79,16 +83,16 @@ def _is_strong_at_high_effort(snapshot: Snapshot, setup: Setup) -> bool:
     return costs_less(resolve(snapshot, "sonnet"), setup.main) and is_lower("medium", setup.effort)
 
 
-def _weighed_pair(context: Context, offers: Offers, work: Work) -> tuple[AdvisedPair, Figures]:
+def _weighed_pair(offers: Offers, work: Work, history: History) -> tuple[AdvisedPair, PairCost]:
     """The user's own pair if it has not paid or they are leaving it, or else the one that we would offer."""
-    needed = would_step_down(work)
     is_leaving = work.facts.get("wanted") == "model"
-    if own := offers.own_pair():
-        figures = Figures.of(context, work, offers.snapshot, own, needed=needed)
-        if is_leaving or (needed and figures.pair_cost in ("more", "far-more")):
-            return own, figures
+    own = offers.own_pair()
+    if own and (is_leaving or would_step_down(work)):
+        cost = pair_cost(history, own.main.shown_id, own.advisor.shown_id)
+        if is_leaving or cost in ("more", "far-more"):
+            return own, cost
     offered = chosen_pair(offers, work)
-    return offered, Figures.of(context, work, offers.snapshot, offered, needed=needed)
+    return offered, pair_cost(history, offered.main.shown_id, offered.advisor.shown_id)
 
 
 def _is_same_pair_again(offers: Offers, work: Work) -> bool:

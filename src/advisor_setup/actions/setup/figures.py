@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, partial
 from typing import NamedTuple
 
 from advisor_setup.actions.setup.choices import is_subscriber
@@ -44,21 +44,14 @@ class Figures:
         self._history = history
         self._pair = pair
         self._subscriber = subscriber
-        self._forecast = forecast.forecast(history, pair.main.shown_id, pair.advisor.shown_id)
+        self._forecast_of = cache(partial(forecast.forecast, history))
+        self._forecast = self._forecast_of(pair.main.shown_id, pair.advisor.shown_id)
         self._spent = spent(history)
 
     @classmethod
-    def of(
-        cls, context: Context, work: Work, snapshot: Snapshot, pair: AdvisedPair, *, needed: bool = False
-    ) -> "Figures":
-        """A person waits for their history to be read only if it is `needed`."""
-        history = finished_history(context, work.costs, snapshot, needed=needed)
+    def of(cls, context: Context, work: Work, snapshot: Snapshot, pair: AdvisedPair) -> "Figures":
+        history = finished_history(context, work.costs, snapshot)
         return cls(snapshot, history, pair, subscriber=is_subscriber(snapshot, work))
-
-    @cached_property
-    def pair_cost(self) -> forecast.PairCost:
-        """What the pair costs with the user's real consultations, against the advisor's model alone."""
-        return forecast.pair_cost(self._history, self._pair.main.shown_id, self._pair.advisor.shown_id)
 
     @property
     def never_consulted(self) -> bool:
@@ -81,7 +74,7 @@ class Figures:
             return None
         history, main = self._history, setup.main.shown_id
         if setup.advisor:
-            pair = forecast.forecast(history, main, setup.advisor.shown_id)
+            pair = self._forecast_of(main, setup.advisor.shown_id)
             return Figure(usd(pair.pair.usd), pair.low_usd, spread(pair)) if pair else None
         if setup.main.is_opusplan:
             cost = forecast.cost_of_opusplan(history, main, resolve(self._snapshot, "opus").shown_id)
