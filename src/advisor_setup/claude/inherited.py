@@ -6,6 +6,7 @@ Claude Code passes a settings file's `env` to the commands that it runs, even af
 import re
 from collections.abc import Mapping
 
+from advisor_setup.claude.client.running import session_process
 from advisor_setup.claude.config.profiles import find_in_profiles
 from advisor_setup.claude.config.settings import snapshot_of
 from advisor_setup.claude.machine import Machine
@@ -59,8 +60,8 @@ def _session_environment(machine: Machine) -> Mapping[str, str] | None:
         return None  # Windows shows a process's variables as they are now.
     import psutil
 
+    process = session_process(machine.env)
     try:
-        process = psutil.Process(int(machine.env.get("CLAUDE_PID", "")))
-        return process.environ() if process in psutil.Process().parents() else None
+        return process.environ() if process else None
     except (psutil.Error, OSError, ValueError, OverflowError):
         return None

@@ -92,13 +92,27 @@ class Examiner:
 
     def from_client(self, argv: Sequence[str] = ()) -> Snapshot:
         """The machine with all that the client has to say of it."""
-        return self._corrected_by_client(argv)
+        self.begin(argv)
+        opening = self._read_opening(self.from_files(argv))
+        if isinstance(opening, Silence) or not self._conversation:
+            return self.from_cache(argv)
+        # The files are taken again, because the client may have changed them as it started.
+        snapshot = self.from_files(argv)
+        if self._agent_trial:
+            snapshot = replace(snapshot, agent_files=self._agent_trial.corrected(snapshot.agent_files))
+        return replace(
+            snapshot,
+            catalog=self._learn_models(snapshot, opening),
+            layers=as_loaded(snapshot, opening, in_wsl=self._machine.platform == "wsl"),
+            judge=self._conversation.judge,
+            default_model=default_alias(snapshot, opening),
+        )
 
     def with_known_models(self) -> Snapshot:
         """For prices and names. The client is started only if it is newer, and not yet in our cache."""
         snapshot = self.from_cache()
         if snapshot.is_newer and not snapshot.catalog.told:
-            return self._corrected_by_client(())
+            return self.from_client()
         return snapshot
 
     def diagnose(self, snapshot: Snapshot, approach: Checkable = "advisor") -> Diagnosis:
@@ -173,23 +187,6 @@ class Examiner:
         if program not in self._versions:
             self._versions[program] = read_version(snapshot)
         return self._versions[program]
-
-    def _corrected_by_client(self, argv: Sequence[str]) -> Snapshot:
-        self.begin(argv)
-        opening = self._read_opening(self.from_files(argv))
-        if isinstance(opening, Silence) or not self._conversation:
-            return self.from_cache(argv)
-        # The files are taken again, because the client may have changed them as it started.
-        snapshot = self.from_files(argv)
-        if self._agent_trial:
-            snapshot = replace(snapshot, agent_files=self._agent_trial.corrected(snapshot.agent_files))
-        return replace(
-            snapshot,
-            catalog=self._learn_models(snapshot, opening),
-            layers=as_loaded(snapshot, opening, in_wsl=self._machine.platform == "wsl"),
-            judge=self._conversation.judge,
-            default_model=default_alias(snapshot, opening),
-        )
 
     def _converse(self, snapshot: Snapshot) -> Conversation | Silence:
         """The conversation about that launch. It is started if there is none, or only one about another."""

@@ -80,7 +80,7 @@ def _has_guessed_rates(prices: PriceList, pair: AdvisedPair) -> bool:
 
 
 def _data(history: History, pair: AdvisedPair, found: Forecast | None, calls: int | None) -> ForecastData:
-    size = consulting.typical_consultation(history) or example_tokens(history.prices.catalog)
+    size = consulting.consultation_size(history)
     data: ForecastData = {
         "period": period_data(history),
         "model": pair.main.shown_id,

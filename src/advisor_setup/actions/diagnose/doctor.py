@@ -16,6 +16,7 @@ from advisor_setup.workbench.diagnosis.view import (
     diagnosis_data,
     finding_blocks,
     is_contradicted,
+    pair_names,
     verdict_line,
     verdict_words,
 )
@@ -99,9 +100,8 @@ def _judge_policy(context: Context, line: Sequence[str]) -> Diagnosis:
 
 
 def _policy_verdict(diagnosis: Diagnosis) -> Line:
-    names = {"main": diagnosis.name(diagnosis.main_model), "advisor": diagnosis.name(diagnosis.advisor_model)}
     if diagnosis.approach == "advisor":
-        sentences = [t(f"findings.candidate.{diagnosis.verdict}", **names)]
+        sentences = [t(f"findings.candidate.{diagnosis.verdict}", **pair_names(diagnosis))]
     else:
         sentences = [verdict_words(diagnosis)]
     if diagnosis.verdict == "on" and diagnosis.snapshot.policy("model"):
@@ -121,7 +121,7 @@ def _next_steps(diagnosis: Diagnosis) -> list[str]:
     blockers = diagnosis.blockers
     if diagnosis.opt_in_helps:
         return [t("doctor.next.choose")]
-    if any(found.repair for found in blockers):
+    if diagnosis.is_repairable:
         return [t("doctor.next.repair")]
     if is_contradicted(diagnosis) or (diagnosis.session and diagnosis.session.own and diagnosis.session.loss):
         return [t("doctor.next.lost")]
@@ -132,7 +132,7 @@ def _next_steps(diagnosis: Diagnosis) -> list[str]:
 
 def _next_steps_without_advisor(diagnosis: Diagnosis) -> list[str]:
     """Each command names the approach, since it would otherwise be about the advisor."""
-    if any(found.repair for found in diagnosis.blockers):
+    if diagnosis.is_repairable:
         return [t("doctor.next.repair-approach", approach=diagnosis.approach)]
     if any(found.id in ("opusplan-not-chosen", "no-custom-agent") for found in diagnosis.blockers):
         return [t("findings.next.setup")]

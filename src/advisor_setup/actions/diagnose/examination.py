@@ -65,7 +65,7 @@ def diagnosed(context: Context, work: Work, examined: Diagnosis, blocks: list[Bl
         "own-advisor": yes_no(any(found.id == "same-model-advisor" for found in diagnosis.findings)),
         "advisor-chosen": yes_no(has_chosen(diagnosis)),
         "line-given": yes_no(any(word.origin == PASTED for word in snapshot.launch.words)),
-        "repairable": yes_no(is_repairable(diagnosis)),
+        "repairable": yes_no(diagnosis.is_repairable),
         "last-session": last_session(diagnosis),
         "opt-in-helps": yes_no(diagnosis.opt_in_helps),
         "needs-choice": yes_no(needs_choice(diagnosis)),
@@ -99,10 +99,6 @@ def needs_only_restart(diagnosis: Diagnosis) -> bool:
 def has_chosen(diagnosis: Diagnosis) -> bool:
     """False when the only thing that keeps the advisor off is that none is chosen."""
     return {found.id for found in diagnosis.blockers} != {"no-advisor-configured"}
-
-
-def is_repairable(diagnosis: Diagnosis) -> bool:
-    return any(found.repair for found in diagnosis.blockers)
 
 
 def needs_choice(diagnosis: Diagnosis) -> bool:

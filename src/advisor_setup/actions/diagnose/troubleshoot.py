@@ -22,7 +22,6 @@ from advisor_setup.actions.diagnose.examination import (
     given_line,
     has_chosen,
     inferred_command,
-    is_repairable,
     last_session,
     needs_choice,
     needs_only_restart,
@@ -249,7 +248,7 @@ def _diagnosis_blocks(context: Context, work: Work, diagnosis: Diagnosis) -> lis
     taken_up = _taken_up(context, diagnosis) if seeks_cause else []
     blocks += view.findings_blocks(context, diagnosis, topic, taken_up)
     # When a fix is about to be offered, `recheck` says how to restart after it.
-    can_fix = needs_choice(diagnosis) or is_repairable(diagnosis)
+    can_fix = needs_choice(diagnosis) or diagnosis.is_repairable
     if not (context.interactive and seeks_cause and can_fix) and standing(diagnosis) != "not-set-up":
         blocks += reset_blocks(diagnosis)
     return [*blocks, Gap()]

@@ -14,7 +14,6 @@ from advisor_setup.rules.models.pairs import Resolved, resolve
 from advisor_setup.rules.plan import Setup
 from advisor_setup.rules.usage import consulting, forecast
 from advisor_setup.rules.usage.history import History
-from advisor_setup.rules.usage.prices import example_tokens
 from advisor_setup.rules.usage.repricing import spent
 from advisor_setup.workbench.context import Context
 from advisor_setup.workbench.cost.history import finished_history
@@ -128,7 +127,7 @@ class Figures:
             key = "rereads-on-credits" if may_use_credits(after.advisor.id) else "rereads-on-plan"
             yield Line(t(f"figures.{key}"), "note")
         elif after.advisor and after.ids["advisor"] != before.ids["advisor"]:
-            size = consulting.typical_consultation(history) or example_tokens(history.prices.catalog)
+            size = consulting.consultation_size(history)
             yield Line(t("figures.rereads", tokens=number(round(size.prompt, -2))), "note")
 
     def chosen_pair_blocks(self) -> list[Block]:

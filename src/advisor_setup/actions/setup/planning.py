@@ -98,7 +98,7 @@ def _scope_cautions(context: Context, snapshot: Snapshot, reach: Reach) -> Itera
 
 def _remedies(work: Work, diagnosis: Diagnosis) -> list[str]:
     """What to offer for a blocked plan. Enter takes the first, so a fix that was just declined goes last."""
-    can_fix = any(found.repair for found in diagnosis.blockers)
+    can_fix = diagnosis.is_repairable
     was_declined = work.facts.get("remedy") == "fix" and work.facts.get("consent") == "declined"
     remedies = []
     if diagnosis.opt_in_helps:

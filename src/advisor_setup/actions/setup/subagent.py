@@ -40,7 +40,7 @@ def agent_for(snapshot: Snapshot, job: str) -> Agent:
 def cautions(context: Context, snapshot: Snapshot, job: str, agent: Agent, reach: Reach) -> Iterator[str]:
     usual_name = USUAL_NAMES[job]
     if agent.name != usual_name and reach != "running":
-        path = (snapshot.agents or {})[usual_name].path
+        path = snapshot.agents[usual_name].path
         place = context.machine.short(path) if path else "?"
         yield t("setup.agent-renamed", usual=usual_name, path=place, name=agent.name)
     if reach == "local":

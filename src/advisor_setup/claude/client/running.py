@@ -8,6 +8,8 @@ from advisor_setup.claude.machine import RUNTIMES, Machine, session_id, session_
 from advisor_setup.rules.config.variables import DISABLE_ADVISOR
 
 if TYPE_CHECKING:
+    import psutil
+
     from advisor_setup.rules.monitor.alerts import ModState
 
 BUDGET = "ADVISOR_SETUP_BUDGET"
@@ -55,13 +57,12 @@ def as_session(machine: Machine) -> Machine:
     if machine.is_sandboxed:
         # The session's process is out of sight. Its transcript shows what its options led to.
         return machine._replace(client=machine.client or session_program(machine.env), launch=["claude"])
+    process = session_process(machine.env)
+    if process is None:
+        return machine
     import psutil
 
     try:
-        process = psutil.Process(int(machine.env.get("CLAUDE_PID", "")))
-        # A terminal that the session opened has its variables too, and may outlive it.
-        if process not in psutil.Process().parents():
-            return machine
         program = Path(process.exe())
         arguments = process.cmdline()[1:]
         cwd = Path(process.cwd())
@@ -72,6 +73,18 @@ def as_session(machine: Machine) -> Machine:
     elif not machine.client and program.is_file():
         machine = machine._replace(client=program)
     return machine._replace(cwd=cwd, launch=["claude", *arguments])
+
+
+def session_process(env: Mapping[str, str]) -> "psutil.Process | None":
+    """The session's own process, if it can be seen and we run under it."""
+    import psutil
+
+    try:
+        process = psutil.Process(int(env.get("CLAUDE_PID", "")))
+        # A terminal that the session opened has its variables too, and may outlive it.
+        return process if process in psutil.Process().parents() else None
+    except (psutil.Error, OSError, ValueError, OverflowError):
+        return None
 
 
 def _process(pid: int) -> Process | None:

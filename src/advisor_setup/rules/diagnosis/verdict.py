@@ -78,6 +78,16 @@ class Diagnosis(NamedTuple):
     def blockers(self) -> list[Finding]:
         return [found for found in self.findings if found.blocks]
 
+    @property
+    def is_repairable(self) -> bool:
+        """Whether we have an edit for one of its blockers."""
+        return any(found.repair for found in self.blockers)
+
+    @property
+    def stops_start(self) -> bool:
+        """Whether Claude Code would exit, or could send no request."""
+        return any(found.kind.stops_start for found in self.blockers)
+
     def name(self, model: str | None) -> str:
         """For people, through any renaming by `modelOverrides`."""
         return self.snapshot.catalog.display_name(original_name(self.snapshot, bare(model or "")))

@@ -74,12 +74,16 @@ def consultation_usd(history: History, advisor: str) -> float | None:
     """One consultation: the average of the user's own, or else at the size of their sessions."""
     if own := consultations_on(_own_consultations(history), advisor, history.prices):
         return sum(own) / len(own)
-    size = typical_consultation(history) or example_tokens(history.prices.catalog)
-    return history.prices.completed.usd(advisor, size)
+    return history.prices.completed.usd(advisor, consultation_size(history))
+
+
+def consultation_size(history: History) -> Tokens:
+    """The size that goes with `consultation_usd`: the user's own, or else the catalog's example."""
+    return typical_consultation(history) or example_tokens(history.prices.catalog)
 
 
 def typical_consultation(history: History) -> Tokens | None:
-    """The size that goes with `consultation_usd`, or None where that is the example's."""
+    """None where the user's sessions are too few or too small to go by."""
     sizes = [call.tokens for call in _own_consultations(history) if call.tokens]
     if not sizes:
         sessions = tasks(history.sessions) or [session for session in history.sessions if not session.is_test]

@@ -17,7 +17,7 @@ def will_run(diagnosis: Diagnosis) -> str | None:
 
     None if Claude Code would not start. The advisor is named only by a diagnosis that is about it.
     """
-    if any(found.kind.stops_start for found in diagnosis.blockers):
+    if diagnosis.stops_start:
         return None
     roles = diagnosis.roles
     shows_advisor = diagnosis.basis == "session"

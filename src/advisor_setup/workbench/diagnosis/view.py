@@ -55,7 +55,7 @@ def is_only_unsaved(diagnosis: Diagnosis) -> bool:
 def verdict_line(diagnosis: Diagnosis) -> Line:
     """Whether the diagnosis's approach works, and how we know."""
     if diagnosis.verdict == "on" and is_contradicted(diagnosis):
-        return Line(t("doctor.verdict.contradicted", **_pair_names(diagnosis)), "warn")
+        return Line(t("doctor.verdict.contradicted", **pair_names(diagnosis)), "warn")
     if is_only_unsaved(diagnosis):
         return Line(t("doctor.verdict.unsaved"), "note")
     basis = diagnosis.silence.value if diagnosis.silence and diagnosis.basis == "rules" else diagnosis.basis
@@ -66,14 +66,14 @@ def verdict_line(diagnosis: Diagnosis) -> Line:
     return Line(" ".join(sentences), _VERDICT_TONES[diagnosis.verdict])
 
 
-def _pair_names(diagnosis: Diagnosis) -> dict[str, str]:
+def pair_names(diagnosis: Diagnosis) -> dict[str, str]:
     return {"main": diagnosis.name(diagnosis.main_model), "advisor": diagnosis.name(diagnosis.advisor_model)}
 
 
 def verdict_words(diagnosis: Diagnosis) -> str:
     if diagnosis.approach == "advisor":
-        return t(f"doctor.verdict.{diagnosis.verdict}", **_pair_names(diagnosis))
-    if any(found.kind.stops_start for found in diagnosis.blockers):
+        return t(f"doctor.verdict.{diagnosis.verdict}", **pair_names(diagnosis))
+    if diagnosis.stops_start:
         return t("doctor.verdict.no-start")
     if any(found.id == "no-custom-agent" for found in diagnosis.blockers):
         return t("doctor.verdict.subagent.none")
